@@ -6,8 +6,8 @@ from importlib import import_module
 
 import torch
 
-from glif_pipeline.hardware import Hardware
-from glif_pipeline.telemetry import turn_off_telemetry
+from glif_pipeline.runtime.hardware import Hardware
+from glif_pipeline.runtime.telemetry import turn_off_telemetry
 
 PARTS = ("embedding", "training", "graph", "pipeline", "features")
 

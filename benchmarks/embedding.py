@@ -76,7 +76,7 @@ def _cosine(a: np.ndarray, b: np.ndarray) -> str:
 
 
 def run() -> None:
-    from glif_pipeline.hardware import Hardware
+    from glif_pipeline.runtime.hardware import Hardware
 
     native_bf16 = Hardware.choose().bf16
     heading("work", "peer", "seconds, ours / peer", "ratio", "peak MB", "least cosine with fp32, ours / peer")

@@ -17,10 +17,10 @@ from benchmarks.pipeline import seconds, work_seconds
 from glif_pipeline import Encoder, FairMetric, TextClassifier, smooth
 from glif_pipeline.counterfactuals.word_lists import scheme_of
 from glif_pipeline.data.labelled import Columns, read_labelled
-from glif_pipeline.data.tables import write_table
 from glif_pipeline.deploy.audit import audit
 from glif_pipeline.pipeline.job import RECORD, read_json
 from glif_pipeline.pipeline.tracking import sync
+from glif_pipeline.tables.reading import write_table
 
 _TINY = "google/bert_uncased_L-2_H-128_A-2"
 _ROWS = 2000

@@ -24,8 +24,8 @@ def table(name: str) -> pd.DataFrame:
 
 def _cached(name: str, source: str, texts: list[str], encoder: str) -> np.ndarray:
     from glif_pipeline import Encoder
-    from glif_pipeline.experiment.assemble import Scaler
     from glif_pipeline.pipeline.fingerprints import of_file
+    from glif_pipeline.training.scaler import Scaler
 
     if not (path := CACHE / f"{name}-{of_file(file(source))[:12]}.npy").exists():
         CACHE.mkdir(parents=True, exist_ok=True)

@@ -6,9 +6,9 @@ from typing import Any
 # Imported on first use, so that the command line and the scheduler start without torch.
 _PUBLIC = {
     "Encoder": "encoding.encoder",
-    "FairClassifier": "estimator",
-    "FairMetric": "methods.shared.fair_metric",
-    "GlifError": "errors",
+    "FairClassifier": "training.estimator",
+    "FairMetric": "smoothing.fair_metric",
+    "GlifError": "runtime.errors",
     "TextClassifier": "deploy.model",
     "smooth": "methods.shared.smoothing",
 }

@@ -6,7 +6,7 @@ from glif_pipeline.counterfactuals.gender import GenderSwap
 from glif_pipeline.counterfactuals.identity import IDENTITY_TERMS
 from glif_pipeline.counterfactuals.schemes import TermSwap
 from glif_pipeline.counterfactuals.word_lists import read_swap, scheme_of
-from glif_pipeline.errors import GlifError
+from glif_pipeline.runtime.errors import GlifError
 
 GENDER, IDENTITY = GenderSwap(), TermSwap(IDENTITY_TERMS)
 

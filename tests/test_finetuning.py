@@ -5,8 +5,8 @@ from safetensors.torch import load, save
 from transformers import BertConfig, BertModel
 
 from glif_pipeline.encoding.finetuning import Finetuner
-from glif_pipeline.errors import GlifError
-from glif_pipeline.hardware import Hardware
+from glif_pipeline.runtime.errors import GlifError
+from glif_pipeline.runtime.hardware import Hardware
 
 LABELS = torch.arange(60) % 2
 

@@ -4,7 +4,7 @@ import pytest
 from glif_pipeline.counterfactuals.identity import IDENTITY_TERMS
 from glif_pipeline.data.generated import BIASED_TERMS, generate
 from glif_pipeline.data.sources import PROFESSIONS
-from glif_pipeline.errors import GlifError
+from glif_pipeline.runtime.errors import GlifError
 
 
 def holds(frame, words):

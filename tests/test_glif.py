@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
 from glif_pipeline import FairMetric, GlifError, smooth
-from glif_pipeline.methods.shared import graph, solver
+from glif_pipeline.smoothing import graph, solver
 
 
 def problem(seed, n=120, width=12):

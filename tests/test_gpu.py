@@ -5,12 +5,12 @@ import pytest
 import torch
 
 from glif_pipeline import Encoder, FairMetric, smooth
-from glif_pipeline.hardware import Hardware
-from glif_pipeline.methods.shared.registry import method_class
-from glif_pipeline.methods.shared.training import Training, train
 from glif_pipeline.methods.shared.training_data import TrainingData
+from glif_pipeline.runtime.hardware import Hardware
 from glif_pipeline.settings.defaults import read_params
 from glif_pipeline.settings.methods import resolve
+from glif_pipeline.training.loop import Training, train
+from glif_pipeline.training.registry import method_class
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 BLOCKS = {name: resolve(name, read_params()["methods"]) for name in read_params()["methods"]}

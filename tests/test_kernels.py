@@ -7,11 +7,11 @@ import torch
 from geomloss import SamplesLoss
 from torch.nn import functional
 
-from glif_pipeline.linear import dense, linear, packed
 from glif_pipeline.methods.shared.network import Network
-from glif_pipeline.methods.shared.optimiser import Adam
 from glif_pipeline.methods.wda import sinkhorn_divergence
-from glif_pipeline.parallel import across_cores
+from glif_pipeline.runtime.linear import dense, linear, packed
+from glif_pipeline.runtime.parallel import across_cores
+from glif_pipeline.training.optimiser import Adam
 
 CPU = torch.device("cpu")
 

@@ -2,7 +2,7 @@ import pytest
 
 from glif_pipeline.data import labelled
 from glif_pipeline.data.labelled import Columns, read_labelled
-from glif_pipeline.errors import GlifError
+from glif_pipeline.runtime.errors import GlifError
 
 
 def read(tmp_path, content, **options):

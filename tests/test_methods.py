@@ -11,23 +11,23 @@ from scipy.optimize import linear_sum_assignment
 
 from glif_pipeline.counterfactuals.gender import GenderSwap
 from glif_pipeline.encoding.encoder import Encoder
-from glif_pipeline.errors import GlifError
 from glif_pipeline.evaluation.domain_distance import energy_ratio
-from glif_pipeline.hardware import Hardware
 from glif_pipeline.methods.dann import Discriminator, reversed_gradient
 from glif_pipeline.methods.groupdro import Cells
 from glif_pipeline.methods.importance import log_density_ratio
 from glif_pipeline.methods.shared.method import Batch
-from glif_pipeline.methods.shared.neighbours import lookalikes, worth_hiding
 from glif_pipeline.methods.shared.network import Network
-from glif_pipeline.methods.shared.registry import build
-from glif_pipeline.methods.shared.rewriting import Veil, Vocabulary
 from glif_pipeline.methods.shared.sampling import Draws
-from glif_pipeline.methods.shared.training import Training, train
 from glif_pipeline.methods.shared.training_data import TrainingData
 from glif_pipeline.methods.wda import sinkhorn_divergence
+from glif_pipeline.runtime.errors import GlifError
+from glif_pipeline.runtime.hardware import Hardware
 from glif_pipeline.settings.defaults import read_params
 from glif_pipeline.settings.methods import resolve
+from glif_pipeline.training.loop import Training, train
+from glif_pipeline.training.registry import build
+from glif_pipeline.veil.neighbours import lookalikes, worth_hiding
+from glif_pipeline.veil.rewrite import Veil, Vocabulary
 
 CPU = Hardware.choose("cpu", "fp32")
 WIDTH = 8

@@ -8,8 +8,8 @@ from glif_pipeline.data.generated import generate
 from glif_pipeline.data.labelled import Labelled
 from glif_pipeline.data.prepare import Preparation, prepare
 from glif_pipeline.encoding.tokenizer import Tokenizer
-from glif_pipeline.errors import GlifError
-from glif_pipeline.experiment.assemble import assemble, thinned
+from glif_pipeline.runtime.errors import GlifError
+from glif_pipeline.training.assemble import assemble, thinned
 
 IDENTITY = scheme_of("identity")
 

@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
-from glif_pipeline.errors import GlifError
 from glif_pipeline.pipeline.checks import check
+from glif_pipeline.runtime.errors import GlifError
 from glif_pipeline.settings.defaults import read_params
 from glif_pipeline.settings.load import load
 from glif_pipeline.settings.methods import methods_to_run, resolve
@@ -69,7 +69,7 @@ def test_a_grid_is_cut_to_the_budget():
     [
         ("import glif_pipeline.cli.main as m; m.parser().format_help()", "torch numpy pandas"),
         ("import glif_pipeline.pipeline.run, glif_pipeline.cli.run", "torch numpy pandas"),
-        ("import glif_pipeline.experiment.inductive, glif_pipeline.methods.glif", "snakemake dvc mlflow pydantic"),
+        ("import glif_pipeline.training.inductive, glif_pipeline.methods.glif", "snakemake dvc mlflow pydantic"),
     ],
 )
 def test_imports_stay_light(program, absent):

@@ -11,7 +11,7 @@ from mock_hub import MockHub, write_hub_files
 from glif_pipeline.data.download import download
 from glif_pipeline.data.generated import generate
 from glif_pipeline.data.sources import CIVIL_IDENTITIES, HUB_SETS, KAGGLE_IDENTITIES, read_source
-from glif_pipeline.errors import GlifError
+from glif_pipeline.runtime.errors import GlifError
 
 BIOS = generate("bios", 120, 0, classes=28)
 COMMENTS = generate("comments", 300, 0)

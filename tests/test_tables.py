@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
-from glif_pipeline.data.tables import check_writable, read_table, spreadsheet_safe, to_numbers, write_table
-from glif_pipeline.errors import GlifError
+from glif_pipeline.runtime.errors import GlifError
+from glif_pipeline.tables.reading import check_writable, read_table, spreadsheet_safe, to_numbers, write_table
 
 FORMATS = ["csv", "tsv", "jsonl", "parquet", "xlsx"]
 WANTED = ["text", "label"]

@@ -6,11 +6,11 @@ from glif_pipeline.data.generated import generate
 from glif_pipeline.data.labelled import Labelled
 from glif_pipeline.data.prepare import Preparation, prepare
 from glif_pipeline.encoding.encoder import Encoder
-from glif_pipeline.experiment.inductive import Patched
-from glif_pipeline.experiment.veiled import encode_veiled
-from glif_pipeline.methods.shared.rewriting import Veil
 from glif_pipeline.pipeline import plan
 from glif_pipeline.settings.load import load
+from glif_pipeline.training.inductive import Patched
+from glif_pipeline.veil.features import encode_veiled
+from glif_pipeline.veil.rewrite import Veil
 
 
 @pytest.mark.parametrize("directions", [[], np.eye(128)[:3].tolist()])

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from glif_pipeline.errors import GlifError
 from glif_pipeline.pipeline import resources
 from glif_pipeline.pipeline.job import Job
 from glif_pipeline.pipeline.workers import Workers, visible_gpus
+from glif_pipeline.runtime.errors import GlifError
 
 PROBES = """
 import errno, os, pathlib, time

@@ -6,10 +6,10 @@ import pandas as pd
 
 from glif_pipeline.cli.tables import check_target, filled
 from glif_pipeline.counterfactuals.word_lists import read_swap, scheme_of
-from glif_pipeline.data.tables import read_table, write_table
-from glif_pipeline.errors import GlifError
-from glif_pipeline.progress import printable
 from glif_pipeline.report.flips import highlighted
+from glif_pipeline.runtime.errors import GlifError
+from glif_pipeline.runtime.progress import printable
+from glif_pipeline.tables.reading import read_table, write_table
 
 _EXAMPLES = 5
 

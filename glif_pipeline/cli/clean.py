@@ -4,9 +4,9 @@ import os
 from argparse import Namespace
 from pathlib import Path
 
-from glif_pipeline.errors import GlifError
 from glif_pipeline.pipeline import plan, store
 from glif_pipeline.pipeline.job import RECORD, WORK, read_json
+from glif_pipeline.runtime.errors import GlifError
 from glif_pipeline.settings.load import load
 
 

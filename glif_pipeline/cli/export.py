@@ -5,7 +5,7 @@ from argparse import Namespace
 from contextlib import chdir
 
 from glif_pipeline.pipeline.export import export, log_model
-from glif_pipeline.progress import log
+from glif_pipeline.runtime.progress import log
 
 
 def main(options: Namespace) -> None:

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 from argparse import Namespace
 
-from glif_pipeline.errors import GlifError
+from glif_pipeline.runtime.errors import GlifError
 from glif_pipeline.settings.defaults import PROJECT
 
 _COPIED = ("params.yaml", "dvc.yaml", "profiles/default/profile.yaml", "profiles/slurm/profile.yaml")

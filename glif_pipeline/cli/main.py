@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
-from glif_pipeline.errors import GlifError
-from glif_pipeline.progress import log
-from glif_pipeline.startup import collect_garbage_seldom
-from glif_pipeline.telemetry import turn_off_telemetry
+from glif_pipeline.runtime.errors import GlifError
+from glif_pipeline.runtime.progress import log
+from glif_pipeline.runtime.startup import collect_garbage_seldom
+from glif_pipeline.runtime.telemetry import turn_off_telemetry
 
 _TABLE = "CSV, TSV, JSON Lines, Parquet or xlsx, compressed or not"
 _SWAP = "gender, identity, or a file with one term or one pair of words a line"

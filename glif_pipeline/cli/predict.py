@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from glif_pipeline.cli.tables import check_new_columns, check_target, filled
-from glif_pipeline.data.tables import read_table, write_table
+from glif_pipeline.tables.reading import read_table, write_table
 
 
 def main(options: Namespace) -> None:

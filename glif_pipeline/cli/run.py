@@ -10,10 +10,10 @@ from typing import Any
 
 import yaml
 
-from glif_pipeline.errors import GlifError
 from glif_pipeline.pipeline import fingerprints
 from glif_pipeline.pipeline.job import WORK
 from glif_pipeline.pipeline.store import write_atomically
+from glif_pipeline.runtime.errors import GlifError
 from glif_pipeline.settings.defaults import PROJECT, read_params
 from glif_pipeline.settings.load import load, merged, study_name
 from glif_pipeline.settings.methods import methods_to_run

@@ -7,9 +7,9 @@ import pandas as pd
 
 from glif_pipeline.cli.tables import check_new_columns, check_target, filled
 from glif_pipeline.counterfactuals.word_lists import read_swap, scheme_of
-from glif_pipeline.data.tables import read_table, to_numbers, write_table
-from glif_pipeline.errors import GlifError
+from glif_pipeline.runtime.errors import GlifError
 from glif_pipeline.settings.defaults import read_params
+from glif_pipeline.tables.reading import read_table, to_numbers, write_table
 
 
 def main(options: Namespace) -> None:
@@ -31,8 +31,8 @@ def main(options: Namespace) -> None:
 
     from glif_pipeline.deploy.scores import smooth_scores  # Seconds of imports, so after the checks.
     from glif_pipeline.encoding.encoder import Encoder
-    from glif_pipeline.methods.shared.registry import build
     from glif_pipeline.settings.methods import resolve
+    from glif_pipeline.training.registry import build
 
     params = read_params()
     block, encoding = resolve(options.method, params["methods"]), params["encoding"]

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from glif_pipeline.data.writing import check_writable
-from glif_pipeline.errors import GlifError
-from glif_pipeline.progress import log
+from glif_pipeline.runtime.errors import GlifError
+from glif_pipeline.runtime.progress import log
+from glif_pipeline.tables.writing import check_writable
 
 
 def check_target(source: Path, target: Path) -> None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from glif_pipeline.counterfactuals.schemes import Scheme
 from glif_pipeline.encoding.tokenizer import Tokenizer, Tokens
-from glif_pipeline.progress import Progress
+from glif_pipeline.runtime.progress import Progress
 
 
 class Swap(NamedTuple):

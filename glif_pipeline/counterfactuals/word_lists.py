@@ -7,7 +7,7 @@ from glif_pipeline.counterfactuals.gender import GenderSwap
 from glif_pipeline.counterfactuals.identity import IDENTITY_TERMS
 from glif_pipeline.counterfactuals.matching import spelling
 from glif_pipeline.counterfactuals.schemes import PairSwap, Scheme, TermSwap
-from glif_pipeline.errors import GlifError
+from glif_pipeline.runtime.errors import GlifError
 
 MAX_LINES = 1000
 _SEPARATOR = re.compile(r"[,;\t|]|<?->")

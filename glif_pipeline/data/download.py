@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path, PurePosixPath
 
 from glif_pipeline.data.sources import HubSet
-from glif_pipeline.errors import GlifError
+from glif_pipeline.runtime.errors import GlifError
 
 
 def download(source: HubSet, folder: Path, *, by_hand: Path, verify: bool = True) -> None:

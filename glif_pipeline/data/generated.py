@@ -14,7 +14,7 @@ import pandas as pd
 import yaml
 
 from glif_pipeline.counterfactuals.identity import IDENTITY_TERMS
-from glif_pipeline.errors import GlifError
+from glif_pipeline.runtime.errors import GlifError
 
 # Biographies: the share of a profession that has its usual gender, and where each of two topics comes from.
 _USUAL_GENDER = 0.72

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from glif_pipeline.data.cells import NUMBER, refuse_cells, to_numbers
-from glif_pipeline.data.headers import folded
-from glif_pipeline.data.tables import read_table
-from glif_pipeline.errors import GlifError
+from glif_pipeline.runtime.errors import GlifError
+from glif_pipeline.tables.cells import NUMBER, refuse_cells, to_numbers
+from glif_pipeline.tables.headers import folded
+from glif_pipeline.tables.reading import read_table
 
 MAX_ROWS = 5_000_000
 MAX_CLASSES = 1_000

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from glif_pipeline.data.corpus import SPLITS, Corpus
-from glif_pipeline.progress import printable
+from glif_pipeline.runtime.progress import printable
 
 
 def overview(corpus: Corpus) -> dict[str, Any]:

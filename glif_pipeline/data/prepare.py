@@ -13,7 +13,7 @@ from glif_pipeline.data.corpus import SPLITS, Corpus
 from glif_pipeline.data.labelled import Labelled
 from glif_pipeline.data.splits import drop, split
 from glif_pipeline.encoding.tokenizer import Tokenizer, Tokens
-from glif_pipeline.errors import GlifError
+from glif_pipeline.runtime.errors import GlifError
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from glif_pipeline.data.corpus import SPLITS
-from glif_pipeline.errors import GlifError
+from glif_pipeline.runtime.errors import GlifError
 
 MIN_CLASS_SIZE = 5
 

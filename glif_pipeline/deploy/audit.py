@@ -9,8 +9,8 @@ import pandas as pd
 from glif_pipeline.counterfactuals.pairs import make_swaps
 from glif_pipeline.counterfactuals.schemes import Scheme
 from glif_pipeline.deploy.scorer import Scorer
-from glif_pipeline.errors import GlifError
-from glif_pipeline.progress import Progress
+from glif_pipeline.runtime.errors import GlifError
+from glif_pipeline.runtime.progress import Progress
 
 _SWAPS_AT_ONCE = 4000
 

@@ -14,8 +14,8 @@ from glif_pipeline.encoding.batches import map_distinct, padded
 from glif_pipeline.encoding.pretrained import load
 from glif_pipeline.encoding.tokenizer import Tokenizer, Tokens
 from glif_pipeline.encoding.weights import fetch
-from glif_pipeline.errors import GlifError
-from glif_pipeline.hardware import Hardware
+from glif_pipeline.runtime.errors import GlifError
+from glif_pipeline.runtime.hardware import Hardware
 
 _CLOSE_CALL = 0.25  # In logits: many times bf16's error.
 

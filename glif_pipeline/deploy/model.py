@@ -12,10 +12,10 @@ from glif_pipeline.deploy.layout import DESCRIPTION, ENCODER, FORMAT_VERSION, WE
 from glif_pipeline.deploy.scorer import Scorer
 from glif_pipeline.encoding.encoder import Encoder
 from glif_pipeline.encoding.tokenizer import Tokens
-from glif_pipeline.errors import GlifError
-from glif_pipeline.experiment.assemble import Scaler
 from glif_pipeline.methods.shared.network import Network
-from glif_pipeline.methods.shared.rewriting import Veil
+from glif_pipeline.runtime.errors import GlifError
+from glif_pipeline.training.scaler import Scaler
+from glif_pipeline.veil.rewrite import Veil
 
 
 class TextClassifier(Scorer):

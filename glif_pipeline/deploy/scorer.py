@@ -9,7 +9,7 @@ import torch
 
 from glif_pipeline.encoding.encoder import as_texts
 from glif_pipeline.encoding.tokenizer import Tokenizer, Tokens
-from glif_pipeline.progress import Progress
+from glif_pipeline.runtime.progress import Progress
 
 _TEXTS_AT_ONCE = 20_000
 

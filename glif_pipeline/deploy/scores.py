@@ -9,10 +9,10 @@ from scipy.special import expit, logit, softmax
 from glif_pipeline.counterfactuals.pairs import make_swaps
 from glif_pipeline.counterfactuals.schemes import Scheme
 from glif_pipeline.encoding.encoder import Encoder
-from glif_pipeline.errors import GlifError
-from glif_pipeline.experiment.assemble import Scaler
-from glif_pipeline.methods.shared.fair_metric import FairMetric
 from glif_pipeline.methods.shared.smoothing import Smoothing
+from glif_pipeline.runtime.errors import GlifError
+from glif_pipeline.smoothing.fair_metric import FairMetric
+from glif_pipeline.training.scaler import Scaler
 
 _FLOOR = 1e-6  # Probabilities of exactly 0 and 1 have no logit.
 _PAIRS, _SWAPS_PER_TEXT = 4000, 8  # Enough for a metric of a few dozen directions.

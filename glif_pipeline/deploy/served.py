@@ -4,7 +4,7 @@ import pandas as pd
 from mlflow.exceptions import MlflowException
 
 from glif_pipeline.deploy.model import TextClassifier
-from glif_pipeline.errors import GlifError
+from glif_pipeline.runtime.errors import GlifError
 
 
 class _Served:

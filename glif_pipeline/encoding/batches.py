@@ -8,8 +8,8 @@ import torch
 from torch import Tensor
 
 from glif_pipeline.encoding.tokenizer import TOKEN_BYTES, Tokens
-from glif_pipeline.parallel import across_cores
-from glif_pipeline.progress import Progress
+from glif_pipeline.runtime.parallel import across_cores
+from glif_pipeline.runtime.progress import Progress
 
 # On a processor a batch's activations should stay in cache; a GPU needs far more to be busy.
 TOKEN_BUDGET = {"cpu": 2048, "cuda": 65536}

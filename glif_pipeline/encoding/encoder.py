@@ -13,8 +13,8 @@ from glif_pipeline.encoding.packed import PackedBert, can_pack
 from glif_pipeline.encoding.pretrained import load
 from glif_pipeline.encoding.tokenizer import Tokenizer, Tokens
 from glif_pipeline.encoding.weights import fetch
-from glif_pipeline.errors import GlifError
-from glif_pipeline.hardware import Hardware
+from glif_pipeline.runtime.errors import GlifError
+from glif_pipeline.runtime.hardware import Hardware
 
 
 class Encoder:

@@ -11,8 +11,8 @@ from torch.nn import functional
 
 from glif_pipeline.encoding.batches import mean_pooled
 from glif_pipeline.encoding.tokenizer import Tokens
-from glif_pipeline.errors import GlifError
-from glif_pipeline.hardware import Hardware
+from glif_pipeline.runtime.errors import GlifError
+from glif_pipeline.runtime.hardware import Hardware
 
 _WARM_UP = 0.06
 _BATCHES_SORTED_TOGETHER = 50

@@ -12,8 +12,8 @@ from torch import Tensor, nn
 from glif_pipeline.encoding.attention import Attention, positions, runs
 from glif_pipeline.encoding.batches import flatten
 from glif_pipeline.encoding.tokenizer import Tokens
-from glif_pipeline.hardware import Hardware
-from glif_pipeline.linear import Activation, linear, packed
+from glif_pipeline.runtime.hardware import Hardware
+from glif_pipeline.runtime.linear import Activation, linear, packed
 
 _ROWS_MULTIPLE = 32  # oneDNN compiles a kernel for each shape, so keep the shapes few.
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from glif_pipeline.errors import GlifError
+from glif_pipeline.runtime.errors import GlifError
 
 
 def load(auto_class: str, folder: Path, **options: Any) -> Any:

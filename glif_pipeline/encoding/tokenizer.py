@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from glif_pipeline.encoding.pretrained import load
-from glif_pipeline.errors import GlifError
+from glif_pipeline.runtime.errors import GlifError
 
 #: Token ids as int32 bytes: hashable, compact, and joined into a batch without a Python loop.
 Tokens = bytes

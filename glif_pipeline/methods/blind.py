@@ -1,6 +1,7 @@
 from dataclasses import dataclass
 
-from glif_pipeline.methods.shared.rewriting import Rewriting, Veil, Vocabulary
+from glif_pipeline.methods.shared.rewriting import Rewriting
+from glif_pipeline.veil.rewrite import Veil, Vocabulary
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,10 @@
 from dataclasses import dataclass
 
 from glif_pipeline.methods.shared.method import setting
-from glif_pipeline.methods.shared.neighbours import by_nearness, lookalikes, worth_hiding
-from glif_pipeline.methods.shared.rewriting import Rewriting, Veil, Vocabulary
+from glif_pipeline.methods.shared.rewriting import Rewriting
 from glif_pipeline.methods.shrink import Shrink
+from glif_pipeline.veil.neighbours import by_nearness, lookalikes, worth_hiding
+from glif_pipeline.veil.rewrite import Veil, Vocabulary
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,7 @@ class Veiling(Rewriting, Shrink):
 
     def veil(self, vocabulary: Vocabulary) -> Veil | None:
         # These load transformers, which checking the settings should not wait for.
-        from glif_pipeline.methods.shared.collapse import swap_directions, token_embeddings
+        from glif_pipeline.veil.collapse import swap_directions, token_embeddings
 
         known, encoder = vocabulary.known, vocabulary.encoder
         if not vocabulary.terms:

@@ -4,10 +4,10 @@ import torch
 from geomloss import SamplesLoss
 from torch import Tensor
 
-from glif_pipeline.linear import dense
 from glif_pipeline.methods.shared.alignment import Alignment
 from glif_pipeline.methods.shared.method import Batch, setting
 from glif_pipeline.methods.shared.network import Network
+from glif_pipeline.runtime.linear import dense
 
 _DIAMETER = 64  # In blurs: where the annealing of the blur starts.
 

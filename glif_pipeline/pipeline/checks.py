@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from glif_pipeline.methods.shared.registry import build
+from glif_pipeline.training.registry import build
 
 
 def check(blocks: dict[str, dict[str, Any]]) -> None:

@@ -3,8 +3,8 @@
 import torch
 
 from glif_pipeline.encoding.encoder import Encoder
-from glif_pipeline.hardware import Hardware
 from glif_pipeline.pipeline.job import Task
+from glif_pipeline.runtime.hardware import Hardware
 
 
 def hardware_of(task: Task) -> Hardware:

@@ -13,9 +13,9 @@ from importlib import import_module, metadata
 from pathlib import Path
 from typing import Any
 
-from glif_pipeline.errors import GlifError
 from glif_pipeline.pipeline import fingerprints, store
 from glif_pipeline.pipeline.job import RECORD, Job, Task, read_json, write_json
+from glif_pipeline.runtime.errors import GlifError
 from glif_pipeline.settings.defaults import PACKAGE
 
 _LIBRARIES = ("glif_pipeline", "torch", "transformers", "geomloss", "numpy", "pandas", "scipy", "snakemake")

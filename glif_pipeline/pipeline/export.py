@@ -9,12 +9,12 @@ from typing import Any
 
 from glif_pipeline.deploy.layout import DESCRIPTION, ENCODER, FORMAT_VERSION, WEIGHTS
 from glif_pipeline.encoding.weights import fetch, model_files
-from glif_pipeline.errors import GlifError
 from glif_pipeline.pipeline import store
 from glif_pipeline.pipeline.job import RECORD, RESULTS, WORK, read_json, write_json
 from glif_pipeline.pipeline.tracking import Tracker
+from glif_pipeline.runtime.errors import GlifError
 from glif_pipeline.settings.defaults import PACKAGE
-from glif_pipeline.validation import unknown
+from glif_pipeline.settings.validation import unknown
 
 _NEEDED = ("torch", "transformers", "safetensors", "huggingface_hub", "numpy", "pandas", "scipy", "mlflow")
 

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from glif_pipeline.errors import GlifError
+from glif_pipeline.runtime.errors import GlifError
 from glif_pipeline.settings.defaults import PACKAGE
 
 # A project's own methods are the package `methods` in its folder.

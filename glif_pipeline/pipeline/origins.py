@@ -6,12 +6,12 @@ from typing import Any
 
 from glif_pipeline.data.sources import HUB_SETS, LAYOUTS
 from glif_pipeline.encoding.weights import current_revision, model_files
-from glif_pipeline.errors import GlifError
 from glif_pipeline.pipeline import fingerprints
 from glif_pipeline.pipeline.job import WORK, Job, safe_name
 from glif_pipeline.pipeline.store import HOME, write_atomically
+from glif_pipeline.runtime.errors import GlifError
 from glif_pipeline.settings.schema import Dataset, Settings
-from glif_pipeline.validation import unknown
+from glif_pipeline.settings.validation import unknown
 
 GENERATED = ("generated_bios", "generated_comments")
 _COLUMNS = ("text", "label", "group", "split", "threshold", "annotations")

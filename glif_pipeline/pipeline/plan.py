@@ -7,9 +7,9 @@ from typing import Any
 
 from glif_pipeline.counterfactuals.schemes import TermSwap
 from glif_pipeline.counterfactuals.word_lists import read_swap, scheme_of
-from glif_pipeline.errors import GlifError
 from glif_pipeline.pipeline.job import Job, safe_name
 from glif_pipeline.pipeline.origins import data_origin, encoder_job, hashed, located
+from glif_pipeline.runtime.errors import GlifError
 from glif_pipeline.settings.methods import Block, methods_to_run
 from glif_pipeline.settings.schema import Settings
 

@@ -9,15 +9,15 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from glif_pipeline.errors import GlifError
 from glif_pipeline.pipeline import plan, resources, store
 from glif_pipeline.pipeline.execute import request
 from glif_pipeline.pipeline.job import RESULTS, WORK, Job
 from glif_pipeline.pipeline.terminal import say
 from glif_pipeline.pipeline.workers import Workers, visible_gpus
+from glif_pipeline.runtime.errors import GlifError
+from glif_pipeline.runtime.telemetry import turn_off_telemetry
 from glif_pipeline.settings.load import load
 from glif_pipeline.settings.methods import resolve
-from glif_pipeline.telemetry import turn_off_telemetry
 
 #: Jobs on a cluster leave their errors here, for the submitting process to show.
 _ERRORS = WORK / "errors"

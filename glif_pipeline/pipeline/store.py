@@ -11,9 +11,9 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from glif_pipeline.errors import GlifError
 from glif_pipeline.pipeline import fingerprints
 from glif_pipeline.pipeline.job import RECORD, RESULTS, WORK, Job, read_json
+from glif_pipeline.runtime.errors import GlifError
 
 #: The real project. It differs from the working directory in a temporary DVC experiment.
 HOME = Path(os.environ["DVC_ROOT"]) if ".dvc" in Path.cwd().parts and "DVC_ROOT" in os.environ else Path()

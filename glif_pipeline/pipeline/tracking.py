@@ -7,11 +7,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from glif_pipeline.errors import GlifError
 from glif_pipeline.pipeline import store
 from glif_pipeline.pipeline.job import RECORD, WORK, read_json
+from glif_pipeline.runtime.errors import GlifError
+from glif_pipeline.runtime.telemetry import turn_off_telemetry
 from glif_pipeline.settings.load import flattened
-from glif_pipeline.telemetry import turn_off_telemetry
 
 #: The tag that ties a run to its job, and so keeps a second sync from adding it again.
 JOB_TAG = "glif.job"

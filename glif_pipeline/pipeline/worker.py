@@ -14,10 +14,10 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
 
-from glif_pipeline.errors import GlifError
 from glif_pipeline.pipeline.store import DISK_FULL, is_disk_full
-from glif_pipeline.progress import log
-from glif_pipeline.startup import collect_garbage_seldom
+from glif_pipeline.runtime.errors import GlifError
+from glif_pipeline.runtime.progress import log
+from glif_pipeline.runtime.startup import collect_garbage_seldom
 
 
 def serve() -> None:

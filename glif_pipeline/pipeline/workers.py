@@ -13,7 +13,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from glif_pipeline.errors import GlifError
+from glif_pipeline.runtime.errors import GlifError
 
 # One job seldom fills a GPU, and many would not fit its memory.
 _JOBS_PER_GPU = 2

@@ -7,9 +7,9 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from glif_pipeline.progress import printable
 from glif_pipeline.report.findings import Findings
 from glif_pipeline.report.tables import marked
+from glif_pipeline.runtime.progress import printable
 
 
 def _style(part: Findings, method: str) -> dict[str, Any]:

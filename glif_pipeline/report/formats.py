@@ -4,9 +4,9 @@ import re
 
 import pandas as pd
 
-from glif_pipeline.data.writing import spreadsheet_safe
-from glif_pipeline.progress import printable
 from glif_pipeline.report.tables import Table
+from glif_pipeline.runtime.progress import printable
+from glif_pipeline.tables.writing import spreadsheet_safe
 
 _LATEX = {
     **{character: "\\" + character for character in "&%$#_{}"},

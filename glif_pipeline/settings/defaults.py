@@ -5,7 +5,7 @@ from typing import Any
 
 import yaml
 
-from glif_pipeline.errors import GlifError
+from glif_pipeline.runtime.errors import GlifError
 
 PACKAGE = Path(__file__).parent.parent
 #: Holds params.yaml, dvc.yaml, workflow/ and profiles/: the checkout, or the wheel's copy of them.

@@ -5,10 +5,10 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from glif_pipeline.errors import GlifError
+from glif_pipeline.runtime.errors import GlifError
 from glif_pipeline.settings import schema
 from glif_pipeline.settings.defaults import read_params
-from glif_pipeline.validation import unknown, validate
+from glif_pipeline.settings.validation import unknown, validate
 
 _BLOCKS = {
     "splits": schema.Splits,

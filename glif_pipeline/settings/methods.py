@@ -8,9 +8,9 @@ from math import prod
 from pathlib import Path
 from typing import Any
 
-from glif_pipeline.errors import GlifError
+from glif_pipeline.runtime.errors import GlifError
 from glif_pipeline.settings.defaults import PACKAGE
-from glif_pipeline.validation import unknown
+from glif_pipeline.settings.validation import unknown
 
 PAPER_METHODS = ("baseline", "glif", "glif_nrw", "sensei", "sensr", "clp", "dann", "vada", "wda")
 Blocks = Mapping[str, Any]

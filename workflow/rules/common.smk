@@ -1,7 +1,7 @@
 import os
 from contextlib import contextmanager
 
-from glif_pipeline.errors import GlifError
+from glif_pipeline.runtime.errors import GlifError
 from glif_pipeline.pipeline import resources as needs
 from glif_pipeline.pipeline import store, terminal
 from glif_pipeline.pipeline.run import Run, leave_error

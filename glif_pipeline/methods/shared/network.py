@@ -9,7 +9,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from glif_pipeline.linear import dense
+from glif_pipeline.runtime.linear import dense
 
 
 @dataclass(frozen=True)

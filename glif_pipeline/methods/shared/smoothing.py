@@ -8,12 +8,12 @@ import torch
 from scipy import sparse
 from torch import Tensor
 
-from glif_pipeline.arrays import as_matrix
-from glif_pipeline.errors import GlifError
-from glif_pipeline.methods.shared.fair_metric import FairMetric
-from glif_pipeline.methods.shared.graph import near_pairs
 from glif_pipeline.methods.shared.method import setting
-from glif_pipeline.methods.shared.solver import solve
+from glif_pipeline.runtime.arrays import as_matrix
+from glif_pipeline.runtime.errors import GlifError
+from glif_pipeline.smoothing.fair_metric import FairMetric
+from glif_pipeline.smoothing.graph import near_pairs
+from glif_pipeline.smoothing.solver import solve
 
 
 @dataclass(frozen=True)

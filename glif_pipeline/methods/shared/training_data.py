@@ -7,8 +7,8 @@ from functools import cached_property
 import torch
 from torch import Tensor
 
-from glif_pipeline.errors import GlifError
-from glif_pipeline.methods.shared.fair_metric import FairMetric, swap_covariance
+from glif_pipeline.runtime.errors import GlifError
+from glif_pipeline.smoothing.fair_metric import FairMetric, swap_covariance
 
 
 @dataclass(frozen=True)

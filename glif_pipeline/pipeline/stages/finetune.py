@@ -8,7 +8,7 @@ from glif_pipeline.encoding.pretrained import load
 from glif_pipeline.pipeline.artifacts import load_corpus, load_inputs
 from glif_pipeline.pipeline.compute import hardware_of
 from glif_pipeline.pipeline.job import Task
-from glif_pipeline.progress import Progress, log
+from glif_pipeline.runtime.progress import Progress, log
 
 
 def run(task: Task) -> None:

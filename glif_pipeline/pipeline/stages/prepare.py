@@ -8,7 +8,7 @@ from glif_pipeline.encoding.tokenizer import Tokenizer
 from glif_pipeline.pipeline import fingerprints
 from glif_pipeline.pipeline.artifacts import save_corpus
 from glif_pipeline.pipeline.job import RECORD, Task, read_json, write_json
-from glif_pipeline.progress import log
+from glif_pipeline.runtime.progress import log
 
 
 def run(task: Task) -> None:

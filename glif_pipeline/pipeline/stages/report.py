@@ -11,12 +11,12 @@ from matplotlib.figure import Figure
 
 from glif_pipeline.pipeline.artifacts import load_inputs
 from glif_pipeline.pipeline.job import RECORD, Task, read_json, safe_name, write_json
-from glif_pipeline.progress import printable
 from glif_pipeline.report import figures, formats
 from glif_pipeline.report.answer import answer
 from glif_pipeline.report.findings import Findings, SeedResult
 from glif_pipeline.report.page import page
 from glif_pipeline.report.tables import tables
+from glif_pipeline.runtime.progress import printable
 
 
 def run(task: Task) -> None:

@@ -4,13 +4,13 @@ from dataclasses import asdict
 
 import numpy as np
 
-from glif_pipeline.experiment.assemble import thinned
-from glif_pipeline.experiment.veiled import encode_veiled, vocabulary_of
-from glif_pipeline.methods.shared.registry import build
 from glif_pipeline.methods.shared.rewriting import Rewriting
 from glif_pipeline.pipeline.artifacts import load_inputs, load_view
 from glif_pipeline.pipeline.compute import encoder_of, hardware_of
 from glif_pipeline.pipeline.job import Task, write_json
+from glif_pipeline.training.assemble import thinned
+from glif_pipeline.training.registry import build
+from glif_pipeline.veil.features import encode_veiled, vocabulary_of
 
 
 def run(task: Task) -> None:

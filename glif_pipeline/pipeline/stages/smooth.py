@@ -3,12 +3,12 @@
 import numpy as np
 
 from glif_pipeline.data.corpus import SPLITS
-from glif_pipeline.experiment.assemble import thinned
-from glif_pipeline.experiment.transductive import smooth_splits
-from glif_pipeline.methods.shared.registry import build
 from glif_pipeline.pipeline.artifacts import Shards, chosen, load_view
 from glif_pipeline.pipeline.compute import hardware_of
 from glif_pipeline.pipeline.job import Task, read_json, write_json
+from glif_pipeline.training.assemble import thinned
+from glif_pipeline.training.registry import build
+from glif_pipeline.training.transductive import smooth_splits
 
 
 def run(task: Task) -> None:

@@ -6,15 +6,15 @@ import numpy as np
 from safetensors.torch import save_file
 
 from glif_pipeline.data.corpus import SPLITS, Features
-from glif_pipeline.experiment.assemble import thinned
-from glif_pipeline.experiment.domains import domain_distance
-from glif_pipeline.experiment.inductive import Patched, fit
+from glif_pipeline.evaluation.domains import domain_distance
 from glif_pipeline.methods.shared.alignment import Alignment
-from glif_pipeline.methods.shared.registry import build
-from glif_pipeline.methods.shared.training import Training
 from glif_pipeline.pipeline.artifacts import Shards, load_view
 from glif_pipeline.pipeline.compute import hardware_of
 from glif_pipeline.pipeline.job import Task, read_json, write_json
+from glif_pipeline.training.assemble import thinned
+from glif_pipeline.training.inductive import Patched, fit
+from glif_pipeline.training.loop import Training
+from glif_pipeline.training.registry import build
 
 
 def run(task: Task) -> None:

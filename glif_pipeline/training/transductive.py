@@ -3,9 +3,9 @@
 import numpy as np
 
 from glif_pipeline.data.corpus import Features, View
-from glif_pipeline.experiment.assemble import assemble
-from glif_pipeline.hardware import Hardware
 from glif_pipeline.methods.shared.smoothing import Smoothing
+from glif_pipeline.runtime.hardware import Hardware
+from glif_pipeline.training.assemble import assemble
 
 
 def smooth_splits(

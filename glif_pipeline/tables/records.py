@@ -9,9 +9,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from glif_pipeline.data.cells import is_blank
-from glif_pipeline.data.headers import Wanted, folded
-from glif_pipeline.errors import GlifError
+from glif_pipeline.runtime.errors import GlifError
+from glif_pipeline.tables.cells import is_blank
+from glif_pipeline.tables.headers import Wanted, folded
 
 
 def read_json_lines(lines: Iterator[str], wanted: Wanted, path: Path) -> pd.DataFrame:

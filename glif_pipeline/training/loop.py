@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from glif_pipeline.errors import GlifError
-from glif_pipeline.hardware import Hardware
 from glif_pipeline.methods.shared.method import Batch, Method
 from glif_pipeline.methods.shared.network import Network
-from glif_pipeline.methods.shared.optimiser import Adam
 from glif_pipeline.methods.shared.sampling import Balanced, Draws
 from glif_pipeline.methods.shared.training_data import TrainingData
-from glif_pipeline.progress import Progress
+from glif_pipeline.runtime.errors import GlifError
+from glif_pipeline.runtime.hardware import Hardware
+from glif_pipeline.runtime.progress import Progress
+from glif_pipeline.training.optimiser import Adam
 
 _CURVE_POINTS = 40
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from glif_pipeline.data.corpus import Features, View
-from glif_pipeline.experiment.assemble import Scaler, assemble
-from glif_pipeline.hardware import Hardware
 from glif_pipeline.methods.shared.method import Method
 from glif_pipeline.methods.shared.network import Network
-from glif_pipeline.methods.shared.training import History, Training, train
+from glif_pipeline.runtime.hardware import Hardware
+from glif_pipeline.training.assemble import assemble
+from glif_pipeline.training.loop import History, Training, train
+from glif_pipeline.training.scaler import Scaler
 
 
 @dataclass(frozen=True)

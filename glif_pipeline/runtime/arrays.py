@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from glif_pipeline.errors import GlifError
+from glif_pipeline.runtime.errors import GlifError
 
 
 def as_matrix(values: Any, name: str, *, dimensions: tuple[int, ...] = (2,)) -> Tensor:

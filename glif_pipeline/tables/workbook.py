@@ -13,9 +13,9 @@ import pandas as pd
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.utils.escape import unescape
 
-from glif_pipeline.data.cells import as_text, is_blank
-from glif_pipeline.data.headers import HEADER_SEARCH_ROWS, Wanted
-from glif_pipeline.errors import GlifError
+from glif_pipeline.runtime.errors import GlifError
+from glif_pipeline.tables.cells import as_text, is_blank
+from glif_pipeline.tables.headers import HEADER_SEARCH_ROWS, Wanted
 
 MAX_ROWS = 1_048_575
 MAX_CELL_LENGTH = 32_767

@@ -7,7 +7,7 @@ from functools import cache
 
 import torch
 
-from glif_pipeline.errors import GlifError
+from glif_pipeline.runtime.errors import GlifError
 
 
 @dataclass(frozen=True)

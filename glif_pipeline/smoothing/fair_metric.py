@@ -6,8 +6,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from glif_pipeline.arrays import as_matrix
-from glif_pipeline.errors import GlifError
+from glif_pipeline.runtime.arrays import as_matrix
+from glif_pipeline.runtime.errors import GlifError
 
 _CHUNK = 16384
 

@@ -11,20 +11,20 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 from torch import Tensor
 
-from glif_pipeline.arrays import as_matrix
-from glif_pipeline.errors import GlifError
-from glif_pipeline.experiment.assemble import Scaler
-from glif_pipeline.hardware import Hardware
-from glif_pipeline.methods.shared.fair_metric import as_pairs
 from glif_pipeline.methods.shared.method import Method
-from glif_pipeline.methods.shared.registry import build
 from glif_pipeline.methods.shared.rewriting import Rewriting
-from glif_pipeline.methods.shared.training import Training, train
 from glif_pipeline.methods.shared.training_data import TrainingData
+from glif_pipeline.runtime.arrays import as_matrix
+from glif_pipeline.runtime.errors import GlifError
+from glif_pipeline.runtime.hardware import Hardware
 from glif_pipeline.settings.defaults import read_params
 from glif_pipeline.settings.methods import resolve
 from glif_pipeline.settings.schema import Count, Optimisation
-from glif_pipeline.validation import validate
+from glif_pipeline.settings.validation import validate
+from glif_pipeline.smoothing.fair_metric import as_pairs
+from glif_pipeline.training.loop import Training, train
+from glif_pipeline.training.registry import build
+from glif_pipeline.training.scaler import Scaler
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import Any, TypeVar, cast
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
-from glif_pipeline.errors import GlifError
+from glif_pipeline.runtime.errors import GlifError
 
 T = TypeVar("T")
 

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from glif_pipeline.methods.shared.rewriting import WORD
+from glif_pipeline.veil.rewrite import WORD
 
 _MIN_LETTERS = 3
 _VOTERS = 5  # What is near one term alone more often shares its topic than its kind.

@@ -11,9 +11,9 @@ from typing import IO, Any
 import pandas as pd
 import pyarrow as pa
 
-from glif_pipeline.data.cells import NUMBER, as_text
-from glif_pipeline.data.formats import Format, format_of, open_for_writing
-from glif_pipeline.errors import GlifError
+from glif_pipeline.runtime.errors import GlifError
+from glif_pipeline.tables.cells import NUMBER, as_text
+from glif_pipeline.tables.formats import Format, format_of, open_for_writing
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -77,7 +77,7 @@ def _write(frame: pd.DataFrame, kind: Format, stream: IO[bytes]) -> None:
         if kind == "parquet":
             frame.apply(_one_type).to_parquet(buffer, index=False)
         else:
-            from glif_pipeline.data.workbook import write_workbook
+            from glif_pipeline.tables.workbook import write_workbook
 
             write_workbook(frame, buffer)
         stream.write(buffer.getvalue())

@@ -5,8 +5,8 @@ from dataclasses import is_dataclass
 from importlib import import_module
 from typing import Any
 
-from glif_pipeline.errors import GlifError
 from glif_pipeline.methods.shared.method import Method
+from glif_pipeline.runtime.errors import GlifError
 
 
 def method_class(module_name: str) -> type:
@@ -23,6 +23,6 @@ def method_class(module_name: str) -> type:
 
 
 def build(module_name: str, settings: Mapping[str, Any], where: str) -> Any:
-    from glif_pipeline.validation import validate
+    from glif_pipeline.settings.validation import validate
 
     return validate(method_class(module_name), settings, where)

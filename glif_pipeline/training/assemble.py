@@ -1,31 +1,12 @@
 """One seed's training data, from a corpus and its features."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import torch
-from torch import Tensor
 
 from glif_pipeline.data.corpus import Features, View
-from glif_pipeline.errors import GlifError
 from glif_pipeline.methods.shared.training_data import TrainingData
-
-
-@dataclass(frozen=True)
-class Scaler:
-    """Centre, and divide by one number. Scaling each feature by its own would change the fair metric."""
-
-    mean: Tensor
-    rms: Tensor
-
-    @classmethod
-    def fit(cls, x: np.ndarray) -> "Scaler":
-        variance, mean = torch.var_mean(torch.from_numpy(x), dim=0, correction=0)
-        return cls(mean, variance.mean().sqrt().clamp(min=1e-12))
-
-    def __call__(self, x: np.ndarray) -> Tensor:
-        """Scales x in place, as it may be gigabytes."""
-        return torch.from_numpy(x).sub_(self.mean).div_(self.rms)
+from glif_pipeline.runtime.errors import GlifError
+from glif_pipeline.training.scaler import Scaler
 
 
 def thinned(view: View, shift: float, seed: int) -> np.ndarray:

@@ -5,8 +5,8 @@ import torch
 
 from glif_pipeline.data.corpus import View
 from glif_pipeline.evaluation.domain_distance import balanced_sample, energy_ratio
-from glif_pipeline.experiment.inductive import Fitted
 from glif_pipeline.methods.shared.alignment import group_domains
+from glif_pipeline.training.inductive import Fitted
 
 
 def domain_distance(fitted: Fitted, domains: str, view: View, split: str) -> float | None:

@@ -13,8 +13,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from glif_pipeline.data.headers import HEADER_SEARCH_ROWS, Wanted
-from glif_pipeline.errors import GlifError
+from glif_pipeline.runtime.errors import GlifError
+from glif_pipeline.tables.headers import HEADER_SEARCH_ROWS, Wanted
 
 SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"  # In a file of one column, a comma is part of the text.

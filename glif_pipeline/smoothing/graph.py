@@ -8,11 +8,11 @@ from scipy import sparse
 from torch import Tensor
 from torch.nn import functional
 
-from glif_pipeline.errors import GlifError
-from glif_pipeline.hardware import Hardware
-from glif_pipeline.linear import linear
-from glif_pipeline.parallel import across_cores
-from glif_pipeline.progress import Progress
+from glif_pipeline.runtime.errors import GlifError
+from glif_pipeline.runtime.hardware import Hardware
+from glif_pipeline.runtime.linear import linear
+from glif_pipeline.runtime.parallel import across_cores
+from glif_pipeline.runtime.progress import Progress
 
 MAX_EDGES = 50_000_000
 _TILE = {"cpu": 1024, "cuda": 16384}

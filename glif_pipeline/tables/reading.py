@@ -10,13 +10,13 @@ from xml.etree.ElementTree import ParseError
 import pandas as pd
 import pyarrow as pa
 
-from glif_pipeline.data.cells import as_text, is_blank, refuse_cells, to_numbers
-from glif_pipeline.data.delimited import read_delimited
-from glif_pipeline.data.formats import open_for_reading, seekable, text_lines
-from glif_pipeline.data.headers import Wanted
-from glif_pipeline.data.records import read_json_lines, read_parquet
-from glif_pipeline.data.writing import check_writable, spreadsheet_safe, write_table
-from glif_pipeline.errors import GlifError
+from glif_pipeline.runtime.errors import GlifError
+from glif_pipeline.tables.cells import as_text, is_blank, refuse_cells, to_numbers
+from glif_pipeline.tables.delimited import read_delimited
+from glif_pipeline.tables.formats import open_for_reading, seekable, text_lines
+from glif_pipeline.tables.headers import Wanted
+from glif_pipeline.tables.records import read_json_lines, read_parquet
+from glif_pipeline.tables.writing import check_writable, spreadsheet_safe, write_table
 
 __all__ = ["check_writable", "read_table", "spreadsheet_safe", "to_numbers", "write_table"]
 
@@ -63,7 +63,7 @@ def _read(path: Path, wanted: Wanted) -> pd.DataFrame:
         if kind == "parquet":
             return read_parquet(seekable(stream), wanted, path)
         if kind == "xlsx":
-            from glif_pipeline.data.workbook import read_workbook  # openpyxl is slow to import
+            from glif_pipeline.tables.workbook import read_workbook  # openpyxl is slow to import
 
             return read_workbook(seekable(stream), wanted, path)
         read = read_json_lines if kind == "jsonl" else read_delimited

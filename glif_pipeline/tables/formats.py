@@ -12,7 +12,7 @@ from typing import IO, Any, Literal
 
 import pyarrow as pa
 
-from glif_pipeline.errors import GlifError
+from glif_pipeline.runtime.errors import GlifError
 
 Format = Literal["csv", "tsv", "jsonl", "parquet", "xlsx"]
 

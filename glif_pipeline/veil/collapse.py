@@ -11,7 +11,7 @@ from torch.nn import functional
 from glif_pipeline.encoding.encoder import Encoder
 from glif_pipeline.encoding.packed import PackedBert, can_pack
 from glif_pipeline.encoding.pretrained import load
-from glif_pipeline.methods.shared.fair_metric import FairMetric
+from glif_pipeline.smoothing.fair_metric import FairMetric
 
 
 def _load_model(encoder: Encoder) -> Any:

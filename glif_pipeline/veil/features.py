@@ -8,7 +8,7 @@ from glif_pipeline.counterfactuals.word_lists import scheme_of
 from glif_pipeline.data.corpus import SPLITS, Corpus, View
 from glif_pipeline.encoding.encoder import Encoder
 from glif_pipeline.encoding.tokenizer import Tokens
-from glif_pipeline.methods.shared.rewriting import Veil, Vocabulary
+from glif_pipeline.veil.rewrite import Veil, Vocabulary
 
 _VOCABULARY_PAIRS = 4096
 
