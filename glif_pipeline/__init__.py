@@ -10,7 +10,7 @@ _PUBLIC = {
     "FairMetric": "smoothing.fair_metric",
     "GlifError": "runtime.errors",
     "TextClassifier": "deploy.model",
-    "smooth": "methods.shared.smoothing",
+    "smooth": "training.smooth",
 }
 __all__ = list(_PUBLIC)
 

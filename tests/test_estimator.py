@@ -1,11 +1,13 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV
+from sklearn.utils.estimator_checks import check_dataframe_column_names_consistency, check_estimator
 
 from glif_pipeline import FairClassifier, GlifError
 
@@ -40,6 +42,22 @@ def test_scikit_learns_conventions():
     np.testing.assert_allclose(probabilities.sum(1), 1)
     assert (best.classes_[probabilities.argmax(1)] == pickle.loads(pickle.dumps(best)).predict(X)).all()
     assert ((best.decision_function(X) > 0) == (best.predict(X) == "yes")).all()
+
+
+def test_scikit_learns_own_checks():
+    model = FairClassifier("baseline", **SMALL | {"steps": 20, "learning_rate": 0.05})
+    results = check_estimator(model, on_fail=None, on_skip=None)
+    assert not {result["check_name"]: result["exception"] for result in results if result["status"] == "failed"}
+    check_dataframe_column_names_consistency("FairClassifier", model)
+
+
+def test_reordered_columns_are_refused():
+    x, swapped = (pd.DataFrame(values, columns=list("abcdef")) for values in (X, SWAPPED))
+    model = FairClassifier("clp", **SMALL | {"steps": 2})
+    with pytest.raises(GlifError, match="same order"):
+        model.fit(x, Y, counterfactuals=swapped.iloc[:, ::-1])
+    with pytest.raises(GlifError, match="same order"):
+        model.fit(x, Y, counterfactuals=swapped).predict(x.iloc[:, ::-1])
 
 
 def test_tensors_equal_arrays_and_are_left_alone():

@@ -3,10 +3,12 @@ import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import cdist
 
 from glif_pipeline import FairMetric, GlifError, smooth
-from glif_pipeline.smoothing import graph, solver
+from glif_pipeline.settings.defaults import read_params
+from glif_pipeline.smoothing import neighbours, solver
 
 
 def problem(seed, n=120, width=12):
@@ -34,18 +36,56 @@ def between_distances(squared, share):
 def test_both_variants_equal_a_dense_solve(seed, share, strength, normalised, direct):
     logits, x, metric, squared = problem(seed)
     threshold = between_distances(squared, share)
+    # Some points come several times, each time with other logits.
+    rows = np.random.default_rng(seed).integers(len(x), size=len(x))
+    x, squared = x[rows], squared[np.ix_(rows, rows)]
     w = np.exp(-0.05 * squared) * (squared <= threshold)
     laplacian = np.diag(w.sum(1)) - w
     if normalised:
         w = w / np.sqrt(np.outer(w.sum(1), w.sum(1)))
-        walk = np.eye(len(w)) - w / w.sum(1, keepdims=True)
-        laplacian = (walk + walk.T) / 2
+        laplacian = np.eye(len(w)) - w / w.sum(1, keepdims=True)
     expected = np.linalg.solve(np.eye(len(w)) + strength * laplacian, logits)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(solver, "_MAX_DIRECT", 1000 if direct else 2)
-        patch.setattr(solver, "splu", None)  # The last resort would hide a faulty iteration.
         found = smooth(logits, x, metric, threshold=threshold, strength=strength, theta=0.05, normalised=normalised)
-    np.testing.assert_allclose(found, expected, atol=2e-4 * np.abs(expected).max())
+    np.testing.assert_allclose(found, expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("normalised", [False, True])
+def test_a_hub_and_its_leaves_keep_the_logits_that_they_share(normalised):
+    x, logits = np.eye(7, 8, k=1), np.tile([0.0, 2.0], (7, 1))
+    x[0] = 0
+    found = smooth(logits, x, FairMetric(torch.eye(8)[:, :1]), threshold=1.5, normalised=normalised)
+    np.testing.assert_allclose(found, logits, atol=1e-6)
+
+
+@settings(derandomize=True, max_examples=40, deadline=None)
+@given(st.integers(0, 10**6), st.floats(0.002, 0.1), st.floats(-2, 6), st.booleans(), st.booleans())
+def test_a_label_on_which_a_component_agrees_never_changes(seed, share, exponent, normalised, direct):
+    logits, x, metric, squared = problem(seed)
+    threshold = between_distances(squared, share)
+    component = connected_components(squared <= threshold)[1]
+    labels = component % 4
+    logits[np.arange(len(x)), labels] = logits.max(1) + 0.001
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(solver, "_MAX_DIRECT", 1000 if direct else 2)
+        found = smooth(logits, x, metric, threshold=threshold, strength=10**exponent, normalised=normalised)
+    assert (found.argmax(1) == labels).all()
+
+
+@pytest.mark.parametrize(("normalised", "shrinkage"), [(False, 1 + 2 * 200_000), (True, 1 + 2)])
+def test_many_identical_rows_shrink_to_their_mean(normalised, shrinkage):
+    logits, metric = np.tile([-1.0, 3.0], 100_000), FairMetric(torch.eye(3)[:, :1])
+    found = smooth(logits, np.ones((200_000, 3)), metric, threshold=0, strength=2, normalised=normalised)
+    np.testing.assert_allclose(found, 1 + (logits - 1) / shrinkage, atol=2e-7)
+
+
+@pytest.mark.parametrize("name", ["glif", "glif_nrw"])
+def test_the_defaults_are_the_pipelines(name):
+    logits, x, metric, _ = problem(0)
+    block, options = read_params()["methods"][name], {"threshold": 6, "normalised": name == "glif_nrw"}
+    expected = smooth(logits, x, metric, strength=block["strength"], theta=block["theta"], **options)
+    assert (smooth(logits, x, metric, **options) == expected).all()
 
 
 def test_a_clique_shrinks_to_its_mean_in_closed_form():
@@ -61,7 +101,7 @@ def test_pruning_loses_no_edge():
     points = (rng.permutation(centres.repeat(10, 0)) + 0.04 * rng.normal(size=(3000, 200)) + 5).astype(np.float32)
     squared = cdist(points, points, "sqeuclidean")
     threshold = between_distances(squared, 0.002)
-    found = graph.near_pairs(torch.from_numpy(points.copy()), threshold)
+    found = neighbours.near_pairs(torch.from_numpy(points.copy()), threshold)
     assert set(zip(found.row, found.col, strict=True)) == set(
         zip(*np.triu(squared <= threshold, 1).nonzero(), strict=True)
     )
@@ -69,10 +109,16 @@ def test_pruning_loses_no_edge():
 
 
 def test_too_many_edges_are_refused(monkeypatch):
-    monkeypatch.setattr(graph, "MAX_EDGES", 100)
+    monkeypatch.setattr(neighbours, "MAX_EDGES", 100)
     logits, x, metric, _ = problem(0)
     with pytest.raises(GlifError, match="edges"):
         smooth(logits, x, metric, threshold=1e9)
+
+
+def test_a_graph_far_past_the_limit_is_refused_before_it_is_built(monkeypatch):
+    monkeypatch.setattr(neighbours, "_sketch", None)
+    with pytest.raises(GlifError, match="edges"):
+        neighbours.near_pairs(torch.rand(30_000, 4, generator=torch.Generator().manual_seed(0)), 4)
 
 
 def test_the_metric_equals_an_svd_of_the_centred_families():

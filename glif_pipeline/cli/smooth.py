@@ -31,13 +31,11 @@ def main(options: Namespace) -> None:
 
     from glif_pipeline.deploy.scores import smooth_scores  # Seconds of imports, so after the checks.
     from glif_pipeline.encoding.encoder import Encoder
-    from glif_pipeline.settings.methods import resolve
-    from glif_pipeline.training.registry import build
+    from glif_pipeline.training.smooth import smoothing_method
 
     params = read_params()
-    block, encoding = resolve(options.method, params["methods"]), params["encoding"]
-    given = {key: value for key in ("strength", "quantile") if (value := getattr(options, key)) is not None}
-    method = build(block.module, block.candidates(1)[0] | given, options.method)
+    encoding = params["encoding"]
+    method = smoothing_method(options.method, strength=options.strength, quantile=options.quantile)
     name = options.encoder or params["studies"]["custom"]["encoder"]
     encoder = Encoder(name, max_length=encoding["max_length"], revision=encoding["revisions"].get(name))
     rank = params["training"]["metric_rank"]

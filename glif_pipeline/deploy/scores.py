@@ -1,8 +1,10 @@
 """GLIF over the scores of any model, with a fair metric learnt from the swaps of the scored texts."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+import pandas as pd
 import torch
 from scipy.special import expit, logit, softmax
 
@@ -29,8 +31,8 @@ def smooth_scores(
     probabilities: bool,
 ) -> np.ndarray:
     """Scores [texts, columns] on the scale that they came in. A row without neighbours keeps its own."""
-    texts, rng = [encoder.tokenizer.clip(text) for text in texts], np.random.default_rng(0)
-    tokens = encoder.tokenizer(texts)
+    texts, tokens, rows = _distinct(texts, encoder)
+    rng = np.random.default_rng(0)
     holders = rng.permutation([row for row, text in enumerate(texts) if scheme.held(text)])
     holders = holders[: _PAIRS // min(_SWAPS_PER_TEXT, len(scheme.targets))]
     wanted = {int(row): rng.permutation(scheme.targets)[:_SWAPS_PER_TEXT] for row in holders}
@@ -43,8 +45,21 @@ def smooth_scores(
 
     exclusive = probabilities and scores.shape[1] > 1 and np.allclose(scores.sum(1), 1, atol=0.02)
     logits = (np.log if exclusive else logit)(scores.clip(_FLOOR, 1 - _FLOOR)) if probabilities else scores
-    smoothed = method.apply(logits, x, metric, metric.threshold(x, swapped, owners, method.quantile)).astype(float)
+    threshold = metric.threshold(x, swapped, owners, method.quantile)
+    smoothed = method.apply(logits, x, metric, threshold, rows).astype(float)
     untouched = (smoothed == logits.astype(np.float32)).all(1, keepdims=True)
     if probabilities:
         smoothed = softmax(smoothed, axis=1) if exclusive else expit(smoothed)
     return np.where(untouched, scores, smoothed)
+
+
+def _distinct(texts: Sequence[str], encoder: Encoder) -> tuple[list[str], list[Any], np.ndarray]:
+    """The texts that the encoder can tell apart, their tokens, and the place of each of `texts` among them.
+
+    A copy that was encoded in another batch would differ by rounding, and so not be known for a copy.
+    """
+    rows, spellings = pd.factorize(pd.Series([encoder.tokenizer.clip(text) for text in texts], dtype=object))
+    tokens = encoder.tokenizer(spellings.tolist())
+    places = pd.factorize(pd.Series([np.asarray(ids).tobytes() for ids in tokens], dtype=object))[0]
+    firsts = np.unique(places, return_index=True)[1]
+    return spellings[firsts].tolist(), [tokens[first] for first in firsts], places[rows]

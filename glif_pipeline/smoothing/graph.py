@@ -1,98 +1,62 @@
-"""All pairs of points within a squared distance: exact, and never in an n × n array."""
+"""The graph of a table's rows. Rows with the same features share one point, so that copies add no edges."""
 
-import math
+from dataclasses import dataclass
 
 import numpy as np
 import torch
 from scipy import sparse
 from torch import Tensor
-from torch.nn import functional
 
-from glif_pipeline.runtime.errors import GlifError
-from glif_pipeline.runtime.hardware import Hardware
-from glif_pipeline.runtime.linear import linear
-from glif_pipeline.runtime.parallel import across_cores
-from glif_pipeline.runtime.progress import Progress
-
-MAX_EDGES = 50_000_000
-_TILE = {"cpu": 1024, "cuda": 16384}
-_SAMPLE = 1024
-_FOLD = 32
-_RECHECK_COST = 200  # Of one pair's exact distance, relative to the same pair inside a matrix product.
+from glif_pipeline.smoothing.neighbours import near_pairs
+from glif_pipeline.smoothing.solver import solve
 
 
-def near_pairs(points: Tensor, threshold: float) -> sparse.coo_array:
-    """d² for each i < j with d² ≤ threshold. `points` [n, d] is centred in place.
+@dataclass(frozen=True)
+class Graph:
+    """Matrices [points, points] and vectors [points] stand for those over all rows: a row has its point's entries."""
 
-    A lower bound on d² rules out most pairs at a fraction of the cost; the rest are measured.
-    """
-    points -= points.mean(0)
-    sketch = _sketch(points, threshold)
-    # left·right = (threshold − d²)/2. The slack exceeds all rounding, so the bound never rejects a true edge.
-    dtype = Hardware.choose(points.device.type).dtype
-    slack = 2**-6 if dtype == torch.bfloat16 else 2**-12
-    half = sketch.square().sum(1, keepdim=True) * (1 - slack) / 2
-    ones = torch.ones_like(half)
-    n, tile, edges = len(points), _TILE[points.device.type], 0
-    left = torch.cat([part.to(dtype) for part in (sketch, threshold * (1 + slack) / 2 - half, ones)], 1)
-    left = functional.pad(left, (0, 0, 0, -n % _FOLD))  # The added rows have i ≥ n, so i < j drops them.
-    right = torch.cat([part.to(dtype) for part in (sketch, ones, -half)], 1)
-    del sketch
+    #: W = exp(−θ·d²) where d² ≤ τ, with ones on the diagonal.
+    weights: sparse.csr_array
+    point_of_row: np.ndarray
+    #: How many rows each point has.
+    copies: np.ndarray
 
-    def measured(a: Tensor, b: Tensor) -> Tensor:
-        return torch.linalg.vector_norm(points.index_select(0, a).sub_(points.index_select(0, b)), dim=1).square_()
+    @classmethod
+    def of(cls, points: Tensor, point_of_row: np.ndarray, threshold: float, theta: float) -> "Graph":
+        upper = near_pairs(points, threshold).tocsr()
+        upper.data = np.exp(-theta * upper.data.astype(np.float64))
+        upper += sparse.eye_array(len(points)) / 2
+        return cls(upper + upper.T, point_of_row, np.bincount(point_of_row).astype(np.float64))
 
-    def stripe(top: int) -> list[np.ndarray]:
-        """d², i and j of the edges whose i is in one tile of rows."""
-        nonlocal edges
-        found = []
-        for start in range(top, n, tile):
-            i, j = _non_negative(left[top : top + tile] @ right[start : start + tile].T)
-            pairs = torch.stack([i + top, j + start]).int()
-            i, j = pairs[:, pairs[0] < pairs[1]]
-            distances = torch.cat([measured(a, b) for a, b in zip(i.split(tile // 8), j.split(tile // 8), strict=True)])
-            (keep,) = (distances <= threshold).nonzero(as_tuple=True)
-            found.append([values[keep].cpu().numpy() for values in (distances, i, j)])
-            if (edges := edges + len(keep)) > MAX_EDGES:
-                raise GlifError(f"The graph has over {MAX_EDGES:,} edges. Lower its threshold or quantile.")
-        return [np.concatenate(part) for part in zip(*found, strict=True)]
+    def row_sums(self, matrix: sparse.csr_array) -> np.ndarray:
+        return matrix @ self.copies
 
-    stripes, tops, progress = [], range(0, n, tile), Progress(f"graph of {n:,} points", n * n // 2)
-    for top, found in zip(tops, across_cores(stripe, tops, points.device), strict=True):
-        stripes.append(found)
-        progress.advance(tile * (n - top))
-    values, rows, columns = (np.concatenate(part) for part in zip(*stripes, strict=True))
-    return sparse.coo_array((values, (rows, columns)), shape=(n, n))
+    def solve(self, diagonal: np.ndarray, *, minus: sparse.csr_array, equals: np.ndarray) -> np.ndarray:
+        """The f [rows, classes] for which (diag(diagonal) − minus)·f = equals.
+
+        The equations of a point's rows, added up, are one equation in their mean. `minus` is the same for all those
+        rows, so only the diagonal acts on how they differ from that mean.
+        """
+        point = self.point_of_row
+        sums = sparse.csr_array((np.ones(len(point)), (point, np.arange(len(point))))) @ equals
+        system = sparse.diags_array(self.copies * diagonal, format="csr") - scaled(minus, self.copies)
+        deviations = equals - (sums / self.copies[:, None])[point]
+        return solve(system, sums)[point] + deviations / diagonal[point, None]
 
 
-def _non_negative(scores: Tensor) -> tuple[Tensor, Tensor]:
-    """Row and column of each entry ≥ 0. Few are, and the maximum of some entries is far cheaper than a search."""
-    # As integers they have the same signs, and are faster.
-    folded = scores.view(torch.int16 if scores.element_size() == 2 else torch.int32).view(_FOLD, -1)
-    (places,) = (folded.amax(0) >= 0).nonzero(as_tuple=True)
-    fold, which = (folded[:, places] >= 0).nonzero(as_tuple=True)
-    flat = fold * folded.shape[1] + places[which]
-    return flat // scores.shape[1], flat % scores.shape[1]
+def scaled(matrix: sparse.csr_array, factors: np.ndarray) -> sparse.csr_array:
+    """diag(factors)·matrix·diag(factors), which shares the matrix's indices."""
+    values = np.repeat(factors, np.diff(matrix.indptr))
+    values *= factors[matrix.indices]
+    values *= matrix.data
+    return sparse.csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
 
 
-def _sketch(points: Tensor, threshold: float) -> Tensor:
-    """Short vectors whose distances are at most those of `points`: some principal coordinates, and the rest's norm."""
-    n, width = points.shape
-    if n <= 2 * _SAMPLE or width <= 64:
-        return points
-    generator = torch.Generator().manual_seed(0)
-    sample, trial = points[torch.randperm(n, generator=generator)[: 2 * _SAMPLE]].chunk(2)
-    directions = torch.linalg.eigh(sample.T @ sample)[1].flip(1).T.contiguous()
-
-    def shortened(x: Tensor, length: int) -> Tensor:
-        head = linear(x, directions[:length])
-        rest = linear(head, directions[:length].T).sub_(x)
-        return torch.cat([head, rest.norm(dim=1, keepdim=True)], 1)
-
-    def cost(length: int) -> float:
-        short = shortened(trial, length)
-        survivors = (torch.cdist(short, short) <= math.sqrt(threshold)).float().mean()
-        return length + _RECHECK_COST * width * float(survivors)
-
-    length = min((length for length in (29, 61, 125, 189, 253, 381) if length < width), key=cost)
-    return torch.cat([shortened(block, length) for block in points.split(4096)])
+def distinct_rows(x: Tensor) -> tuple[Tensor, np.ndarray]:
+    """The distinct rows of x, and the place of each row among them."""
+    seen: dict[bytes, int] = {}
+    places = np.array([seen.setdefault(row.tobytes(), len(seen)) for row in x.cpu().numpy()])
+    if len(seen) == len(x):
+        return x, places
+    firsts = np.unique(places, return_index=True)[1]
+    return x[torch.from_numpy(firsts).to(x.device)], places

@@ -1,11 +1,10 @@
-"""Solve GLIF's sparse symmetric system for all classes at once."""
+"""Solve GLIF's sparse, symmetric and positive definite system for all classes at once."""
 
 from collections.abc import Callable
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
-from scipy.sparse.linalg import splu
 
 _TOLERANCE = 1e-6
 _MAX_DIRECT = 1500  # Up to this many points, factorising a component beats iterating on it.
@@ -42,12 +41,12 @@ def _preconditioner(system: sparse.csr_array) -> Callable[[np.ndarray], np.ndarr
     cluster = np.unique(np.minimum.reduceat(system.indices, system.indptr[:-1]), return_inverse=True)[1]
     members = sparse.csr_array((np.ones(len(cluster)), (cluster, np.arange(len(cluster)))))
     fine = 1 / system.diagonal()[:, None]
-    coarse = 1 / np.abs((members @ system @ members.T).diagonal()[:, None])
+    coarse = 1 / (members @ system @ members.T).diagonal()[:, None]
     return lambda residual: fine * residual + (coarse * (members @ residual))[cluster]
 
 
 def _iterate(system: sparse.csr_array, targets: np.ndarray) -> np.ndarray:
-    """Conjugate residuals, which unlike conjugate gradients allow GLIF-NRW's indefinite systems."""
+    """Conjugate gradients, from the unsmoothed logits."""
 
     def dot(a: np.ndarray, b: np.ndarray) -> np.ndarray:
         return np.einsum("ij,ij->j", a, b)
@@ -55,24 +54,20 @@ def _iterate(system: sparse.csr_array, targets: np.ndarray) -> np.ndarray:
     def ratio(a: np.ndarray, b: np.ndarray) -> np.ndarray:
         return np.divide(a, b, out=np.zeros_like(a), where=b != 0)
 
-    precondition, allowed = _preconditioner(system), _TOLERANCE**2 * dot(targets, targets)
-    solution, residual = np.zeros_like(targets), targets.copy()
-    scaled = precondition(residual)
-    direction, image = scaled.copy(), system @ scaled
-    energy = dot(scaled, image)
-    for _ in range(1000):
-        if (dot(residual, residual) <= allowed).all():
-            break
-        scaled_image = precondition(image)
-        step = ratio(energy, dot(image, scaled_image))
+    row_sums, precondition = system.sum(1)[:, None], _preconditioner(system)
+    solution = targets / row_sums
+    # The solution is a weighted mean of targets / row_sums, so no error exceeds the largest residual / row_sums.
+    allowed = _TOLERANCE * np.abs(solution).max(0) * row_sums
+    residual = targets - system @ solution
+    direction = precondition(residual)
+    energy = dot(residual, direction)
+    while (np.abs(residual) > allowed).any():
+        image = system @ direction
+        step = ratio(energy, dot(direction, image))
         solution += step * direction
         residual -= step * image
-        scaled -= step * scaled_image
-        product = system @ scaled
-        previous, energy = energy, dot(scaled, product)
-        for vector, new in ((direction, scaled), (image, product)):
-            vector *= ratio(energy, previous)
-            vector += new
-    error = system @ solution - targets
-    # The iteration can stall on a nearly singular system, which a factorisation still solves.
-    return solution if (dot(error, error) <= 100 * allowed).all() else splu(system.tocsc()).solve(targets)
+        scaled = precondition(residual)
+        previous, energy = energy, dot(residual, scaled)
+        direction *= ratio(energy, previous)
+        direction += scaled
+    return solution

@@ -1,5 +1,7 @@
 """The trained methods behind scikit-learn's interface."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from typing import Annotated, Any, Self
 
@@ -8,7 +10,7 @@ import torch
 from annotated_types import Ge
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, column_or_1d
+from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 from torch import Tensor
 
 from glif_pipeline.methods.shared.method import Method
@@ -86,12 +88,17 @@ class FairClassifier(ClassifierMixin, BaseEstimator):
 
         `sensitive` gives each row's group, and `unlabelled` [m, d] holds rows of the target distribution.
         """
-        params, features = read_params(), as_matrix(x, "x").cpu()
+        params, features = read_params(), self._features(x, reset=True)
+        for table in (counterfactuals, unlabelled):
+            if hasattr(table, "columns") and hasattr(x, "columns"):
+                self._features(table)
         method = self._method(params["methods"], paired_only=sensitive is None and counterfactuals is not None)
         defaults = params["training"] | {key: params["studies"]["custom"][key] for key in ("steps", "batch_size")}
         chosen = {key: default if (value := getattr(self, key)) is None else value for key, default in defaults.items()}
         training = Training(**asdict(validate(_Options, chosen, "FairClassifier")))
-        check_classification_targets(_on_host(y))
+        with _as_glif_error():
+            y = column_or_1d(_on_host(y), warn=True)
+            check_classification_targets(y)
         classes, labels = _coded(y, "y", len(features))
         if len(classes) < 2:
             raise GlifError("y holds only one class.")
@@ -116,16 +123,13 @@ class FairClassifier(ClassifierMixin, BaseEstimator):
         scaler, hardware = Scaler.fit(features.numpy()), Hardware.choose(self.device, self.precision)
         scaled = data.mapped(lambda values: scaler(values.numpy().copy()))
         self.network_, self.history_ = train(method, scaled, training, self.random_state or 0, hardware)
-        self.scaler_, self.classes_, self.n_features_in_ = scaler, classes, features.shape[1]
+        self.scaler_, self.classes_ = scaler, classes
         return self
 
     def logits(self, x: Any) -> np.ndarray:
         """[n, classes], also for two classes."""
-        check_is_fitted(self)
-        features = as_matrix(x, "x").cpu()
-        if features.shape[1] != self.n_features_in_:
-            raise GlifError(f"x has {features.shape[1]} features, but the model expects {self.n_features_in_}.")
-        return self.network_.logits(self.scaler_(features.numpy().copy())).numpy()
+        check_is_fitted(self, "network_")
+        return self.network_.logits(self.scaler_(self._features(x).numpy().copy())).numpy()
 
     def decision_function(self, x: Any) -> np.ndarray:
         logits = self.logits(x)
@@ -137,6 +141,11 @@ class FairClassifier(ClassifierMixin, BaseEstimator):
     def predict(self, x: Any) -> np.ndarray:
         best = self.logits(x).argmax(1)
         return self.classes_[best]
+
+    def _features(self, x: Any, *, reset: bool = False) -> Tensor:
+        """x, checked by scikit-learn against the columns of `fit`, or recorded as those columns."""
+        with _as_glif_error():
+            return as_matrix(validate_data(self, _on_host(x), reset=reset, dtype=np.float32), "x")
 
     def _method(self, blocks: dict[str, Any], *, paired_only: bool) -> Method:
         block = resolve(self.method, blocks)
@@ -152,8 +161,18 @@ class FairClassifier(ClassifierMixin, BaseEstimator):
         return method
 
 
+@contextmanager
+def _as_glif_error() -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise GlifError(str(error)) from None
+
+
 def _on_host(values: Any) -> Any:
-    return values.cpu().numpy() if isinstance(values, Tensor) else values
+    if not isinstance(values, Tensor):
+        return values
+    return (values.float() if values.is_floating_point() else values).detach().cpu().numpy()
 
 
 def _coded(values: Any, name: str, rows: int) -> tuple[np.ndarray, Tensor]:

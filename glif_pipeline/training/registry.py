@@ -15,7 +15,7 @@ def method_class(module_name: str) -> type:
         value
         for value in vars(import_module(module_name)).values()
         if isinstance(value, type) and value.__module__ == module_name and is_dataclass(value)
-        if issubclass(value, Method) or hasattr(value, "normalised")
+        if issubclass(value, Method) or hasattr(value, "smoothed")
     ]
     if len(classes) != 1:
         raise GlifError(f"{module_name} must define one dataclass that extends Method; it has {len(classes)}.")
