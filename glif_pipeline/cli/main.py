@@ -9,7 +9,7 @@ from pathlib import Path
 
 from glif_pipeline.runtime.errors import GlifError
 from glif_pipeline.runtime.progress import log
-from glif_pipeline.runtime.startup import collect_garbage_seldom
+from glif_pipeline.runtime.startup import set_up_process
 from glif_pipeline.runtime.telemetry import turn_off_telemetry
 
 _TABLE = "CSV, TSV, JSON Lines, Parquet or xlsx, compressed or not"
@@ -118,7 +118,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """0 on success, 1 for a failed run or audit, and 2 for bad input."""
     options = parser().parse_args(arguments)
     turn_off_telemetry()
-    collect_garbage_seldom()
+    set_up_process()
     log.handlers, log.propagate = [logging.StreamHandler()], False
     log.setLevel(logging.INFO)
     try:

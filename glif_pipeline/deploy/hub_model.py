@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-import torch
 from torch import Tensor
 
 from glif_pipeline.deploy.layout import DESCRIPTION
 from glif_pipeline.deploy.model import TextClassifier
 from glif_pipeline.deploy.scorer import Scorer
 from glif_pipeline.encoding.batches import map_distinct, padded
-from glif_pipeline.encoding.pretrained import load
+from glif_pipeline.encoding.pretrained import load_classifier
 from glif_pipeline.encoding.tokenizer import Tokenizer, Tokens
 from glif_pipeline.encoding.weights import fetch
 from glif_pipeline.runtime.errors import GlifError
@@ -28,11 +27,7 @@ def open_model(name: str, max_length: int | None = None) -> Scorer:
 class HubClassifier(Scorer):
     def __init__(self, name: str, max_length: int | None = None) -> None:
         folder, self._hardware = fetch(name), Hardware.choose()
-        model, loading = load(
-            "AutoModelForSequenceClassification", folder, dtype=torch.float32, output_loading_info=True
-        )
-        if loading["missing_keys"]:
-            raise GlifError(f"{name} has no trained classification head, so its answers would be random.")
+        model = load_classifier(folder)
         self._model, config = model.eval().to(self._hardware.device), model.config
         self.tokenizer = Tokenizer(folder, max_length)
         if config.pad_token_id is None:

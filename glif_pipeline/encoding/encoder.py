@@ -5,12 +5,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 from torch import Tensor
 
 from glif_pipeline.encoding.batches import map_distinct, mean_pooled
 from glif_pipeline.encoding.packed import PackedBert, can_pack
-from glif_pipeline.encoding.pretrained import load
+from glif_pipeline.encoding.pretrained import load_encoder
 from glif_pipeline.encoding.tokenizer import Tokenizer, Tokens
 from glif_pipeline.encoding.weights import fetch
 from glif_pipeline.runtime.errors import GlifError
@@ -32,7 +31,7 @@ class Encoder:
         self.hardware = Hardware.choose(device, precision)
         self.folder = fetch(str(name), revision)
         self.tokenizer = Tokenizer(self.folder, max_length)
-        model = load("AutoModel", self.folder, dtype=torch.float32).eval().requires_grad_(False)
+        model = load_encoder(self.folder).requires_grad_(False)
         if model.config.is_encoder_decoder:
             raise GlifError(f"{name} is an encoder-decoder model. Use an encoder, such as BERT or RoBERTa.")
         self.width: int = model.config.hidden_size

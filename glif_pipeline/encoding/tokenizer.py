@@ -4,7 +4,7 @@ from array import array
 from collections.abc import Sequence
 from pathlib import Path
 
-from glif_pipeline.encoding.pretrained import load
+from glif_pipeline.encoding.pretrained import load_config, load_tokenizer
 from glif_pipeline.runtime.errors import GlifError
 
 #: Token ids as int32 bytes: hashable, compact, and joined into a batch without a Python loop.
@@ -17,8 +17,8 @@ _CHUNK = 2048
 class Tokenizer:
     def __init__(self, folder: Path, max_length: int | None) -> None:
         """With no `max_length`, as many tokens as the model takes."""
-        self.pretrained = load("AutoTokenizer", folder)
-        positions = getattr(load("AutoConfig", folder), "max_position_embeddings", 512)
+        self.pretrained = load_tokenizer(folder)
+        positions = getattr(load_config(folder), "max_position_embeddings", 512)
         limit = min(positions, self.pretrained.model_max_length)
         max_length = limit if max_length is None else max_length
         if not 4 <= max_length <= limit:

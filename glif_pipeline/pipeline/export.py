@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from glif_pipeline.deploy.layout import DESCRIPTION, ENCODER, FORMAT_VERSION, WEIGHTS
-from glif_pipeline.encoding.weights import fetch, model_files
+from glif_pipeline.encoding.weights import copy_model, fetch
 from glif_pipeline.pipeline import store
 from glif_pipeline.pipeline.job import RECORD, RESULTS, WORK, read_json, write_json
 from glif_pipeline.pipeline.tracking import Tracker
@@ -49,9 +49,8 @@ def export(project: Path, method: str, dataset: str | None, seed: int, target: P
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=target.parent, prefix=".glif-") as scratch:
         _save_as_mlflow_model(folder := Path(scratch) / "model", description["classes"])
-        (folder / ENCODER).mkdir()
-        for file in model_files(_encoder(project, record)):
-            shutil.copyfile(file, folder / ENCODER / file.name)
+        pooling = record["sources"]["encoder"].get("pooling", ["mean"])  # What the features were made with.
+        copy_model(_encoder(project, record), folder / ENCODER, pooling)
         shutil.copyfile(trained / WEIGHTS, folder / WEIGHTS)
         write_json(folder / DESCRIPTION, description)
         # Files that a user has added to an earlier export stay.

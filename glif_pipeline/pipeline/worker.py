@@ -17,13 +17,13 @@ from typing import Any
 from glif_pipeline.pipeline.store import DISK_FULL, is_disk_full
 from glif_pipeline.runtime.errors import GlifError
 from glif_pipeline.runtime.progress import log
-from glif_pipeline.runtime.startup import collect_garbage_seldom
+from glif_pipeline.runtime.startup import set_up_process
 
 
 def serve() -> None:
     """Requests and replies are lines of JSON on standard input and output."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    collect_garbage_seldom()
+    set_up_process()
     replies = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
     sys.path.append(str(Path.cwd()))  # For the project's own methods.

@@ -1,9 +1,6 @@
 """Where, and in which precision, matrix products run."""
 
-import ctypes
-import platform
 from dataclasses import dataclass
-from functools import cache
 
 import torch
 
@@ -25,7 +22,6 @@ class Hardware:
         cuda = device != "cpu" and torch.cuda.is_available()
         if device == "cuda" and not cuda:
             raise GlifError("The device is set to cuda, but torch sees no GPU here.")
-        _keep_freed_memory()
         bf16 = _native_bf16(cuda) if precision == "auto" else precision == "bf16"
         return cls(torch.device("cuda" if cuda else "cpu"), torch.bfloat16 if bf16 else torch.float32)
 
@@ -46,12 +42,3 @@ def _native_bf16(cuda: bool) -> bool:
     if cuda:
         return torch.cuda.is_bf16_supported(including_emulation=False)
     return torch.cpu._is_avx512_bf16_supported() and torch.ops.mkldnn._is_mkldnn_bf16_supported()
-
-
-@cache
-def _keep_freed_memory() -> None:
-    """glibc hands each freed tensor back to the kernel, and the page faults then cost a third of a step."""
-    if platform.libc_ver()[0] == "glibc":
-        trim_threshold, mmap_threshold = -1, -3
-        ctypes.CDLL(None).mallopt(trim_threshold, 256 << 20)
-        ctypes.CDLL(None).mallopt(mmap_threshold, 32 << 20)

@@ -10,12 +10,12 @@ from torch.nn import functional
 
 from glif_pipeline.encoding.encoder import Encoder
 from glif_pipeline.encoding.packed import PackedBert, can_pack
-from glif_pipeline.encoding.pretrained import load
+from glif_pipeline.encoding.pretrained import load_encoder
 from glif_pipeline.smoothing.fair_metric import FairMetric
 
 
 def _load_model(encoder: Encoder) -> Any:
-    return load("AutoModel", encoder.folder, dtype=torch.float32).eval().requires_grad_(False)
+    return load_encoder(encoder.folder).requires_grad_(False)
 
 
 def token_embeddings(encoder: Encoder) -> Tensor:

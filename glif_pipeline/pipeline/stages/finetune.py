@@ -4,7 +4,7 @@ import torch
 from safetensors.torch import load_file, save_file
 
 from glif_pipeline.encoding.finetuning import Finetuner
-from glif_pipeline.encoding.pretrained import load
+from glif_pipeline.encoding.pretrained import load_encoder, load_tokenizer
 from glif_pipeline.pipeline.artifacts import load_corpus, load_inputs
 from glif_pipeline.pipeline.compute import hardware_of
 from glif_pipeline.pipeline.job import Task
@@ -16,7 +16,7 @@ def run(task: Task) -> None:
     rows = corpus.rows[corpus.in_split("train")]
     tokens = load_inputs(task.inputs["prepare"], "tokens").iloc[rows["input"]].tolist()
     torch.manual_seed(settings["seed"])  # For weights that the checkpoint lacks, such as an unused pooler.
-    model = load("AutoModel", task.inputs["encoder"], dtype=torch.float32)
+    model = load_encoder(task.inputs["encoder"])
     schedule = {key: settings[key] for key in ("epochs", "batch_size", "learning_rate", "seed")}
     tuner = Finetuner(model, tokens, torch.tensor(rows["label"].to_numpy()), hardware_of(task), **schedule)
 
@@ -33,4 +33,4 @@ def run(task: Task) -> None:
             save_file(tuner.state(), task.out / checkpoint.name)
             (task.out / checkpoint.name).replace(checkpoint)
     model.save_pretrained(task.out)
-    load("AutoTokenizer", task.inputs["encoder"]).save_pretrained(task.out)
+    load_tokenizer(task.inputs["encoder"]).save_pretrained(task.out)
