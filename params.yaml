@@ -52,12 +52,12 @@ studies:
     batch_size: 256
 
 datasets:
-  generated_bios: {source: generated_bios, rows: 2000, swap: gender}
-  generated_comments: {source: generated_comments, rows: 2000, swap: identity}
-  bios_sample: {source: bias_in_bios, rows: 20000, swap: gender}
-  toxicity_sample: {source: civil_comments, rows: 15000, swap: identity}
-  bios: {source: bias_in_bios, swap: gender}
-  toxicity: {source: civil_comments, swap: identity}
+  generated_bios: {source: generated_bios, rows: 2000, swap: gender_words}
+  generated_comments: {source: generated_comments, rows: 2000, swap: dixon}
+  bios_sample: {source: bias_in_bios, rows: 20000, swap: gender_words}
+  toxicity_sample: {source: civil_comments, rows: 15000, swap: dixon}
+  bios: {source: bias_in_bios, swap: gender_words}
+  toxicity: {source: civil_comments, swap: dixon}
 
 splits:
   seed: 0

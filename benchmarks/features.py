@@ -15,7 +15,7 @@ from benchmarks.inputs import table
 from benchmarks.measure import heading, row
 from benchmarks.pipeline import seconds, work_seconds
 from glif_pipeline import Encoder, FairMetric, TextClassifier, smooth
-from glif_pipeline.counterfactuals.word_lists import scheme_of
+from glif_pipeline.counterfactuals.dixon import DixonSwap
 from glif_pipeline.data.labelled import Columns, read_labelled
 from glif_pipeline.deploy.audit import audit
 from glif_pipeline.pipeline.job import RECORD, read_json
@@ -34,13 +34,13 @@ def _took(work: Callable[..., Any], *arguments: Any, **options: Any) -> float:
 
 def _times(rows: int, folder: Path) -> dict[str, float]:
     frame: pd.DataFrame = table("toxicity").head(rows).assign(score=np.random.default_rng(0).random(rows))
-    texts, times, scheme = frame["text"].tolist(), {}, scheme_of("identity")
+    texts, times, scheme = frame["text"].tolist(), {}, DixonSwap()
     for suffix in ("csv", "jsonl", "xlsx", "parquet"):
         write_table(frame, path := folder / f"data.{suffix}")
         times[f"read {suffix}"] = _took(read_labelled, path, Columns("text", "toxic"))
     times["make all 50 swaps"] = _took(list, (scheme.swaps(t, scheme.targets) for t in texts if scheme.held(t)))
 
-    data, swap, model = (path, "--text", "text"), ("--swap", "identity"), folder / "model"
+    data, swap, model = (path, "--text", "text"), ("--swap", "dixon"), folder / "model"
     small = "--methods", "clp,glif", "--seeds", 1, "--set", "steps=50", "--encoder", _TINY
     seconds("glif", "run", "--data", *data, "--label", "toxic", *swap, *small, "--out", folder)
     for stage in ("prepare", "evaluate", "report"):

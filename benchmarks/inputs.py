@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from glif_pipeline.counterfactuals.word_lists import scheme_of
+from glif_pipeline.counterfactuals.dixon import DixonSwap
+from glif_pipeline.counterfactuals.gender_words import GenderWordSwap
 
 MINILM, BERT = "sentence-transformers/all-MiniLM-L6-v2", "google-bert/bert-base-uncased"
 CACHE = Path("work/benchmarks")
@@ -36,7 +37,7 @@ def _cached(name: str, source: str, texts: list[str], encoder: str) -> np.ndarra
 
 def bios() -> dict[str, np.ndarray]:
     """MiniLM features of the biographies and of their swaps, with labels and groups."""
-    rows, scheme = table("bios"), scheme_of("gender")
+    rows, scheme = table("bios"), GenderWordSwap()
     swaps = [scheme.swaps(text, scheme.targets)[0] for text in rows["text"]]
     x, swapped = np.split(_cached("bios", "bios", [*rows["text"], *swaps], MINILM), 2)
     labels, groups = (pd.factorize(rows[column])[0] for column in ("profession", "gender"))
@@ -45,7 +46,7 @@ def bios() -> dict[str, np.ndarray]:
 
 def cliques() -> np.ndarray:
     """bert-base features [comments, 51, 768] of short comments, each followed by its 50 swaps."""
-    rows, scheme = table("toxicity"), scheme_of("identity")
+    rows, scheme = table("toxicity"), DixonSwap()
     texts = [text for text in rows["text"] if len(text) < 110 and scheme.held(text)][:400]
     families = [item for text in texts for item in (text, *scheme.swaps(text, scheme.targets))]
     return _cached("cliques", "toxicity", families, BERT).reshape(len(texts), 51, -1)

@@ -2,13 +2,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from glif_pipeline.counterfactuals.dixon import IDENTITY_TERMS, DixonSwap
 from glif_pipeline.counterfactuals.gender import GenderSwap
-from glif_pipeline.counterfactuals.identity import IDENTITY_TERMS
-from glif_pipeline.counterfactuals.schemes import TermSwap
-from glif_pipeline.counterfactuals.word_lists import read_swap, scheme_of
+from glif_pipeline.counterfactuals.kinds import scheme_of
+from glif_pipeline.counterfactuals.spec import read_swap
 from glif_pipeline.runtime.errors import GlifError
 
-GENDER, IDENTITY = GenderSwap(), TermSwap(IDENTITY_TERMS)
+GENDER, IDENTITY = GenderSwap(), DixonSwap()
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import torch
 from scipy.stats import energy_distance
 from sklearn.metrics import balanced_accuracy_score
 
-from glif_pipeline.data.corpus import Corpus, View
+from glif_pipeline.data.corpus import Card, Corpus, View
 from glif_pipeline.evaluation.bootstrap import differences
 from glif_pipeline.evaluation.domain_distance import energy_ratio
 from glif_pipeline.evaluation.metrics import core_metrics, group_metrics, recalls
@@ -18,7 +18,7 @@ def test_every_metric_on_a_case_worked_by_hand():
     pairs = pd.DataFrame({"row": [1, 1, 2, 2, 5, 5], "term": [0, 1] * 3, "input": range(6, 12)})
     mentions = pd.DataFrame({"row": [1, 2, 2, 5], "term": [0, 0, 1, 1]})
     annotations = pd.DataFrame({"old": [True, False, False, True, True, False]})
-    card = {"classes": ["0", "1"], "groups": ["a", "b"], "terms": ["seen", "unseen"], "spans": {"test": [0, 12]}}
+    card = Card(["0", "1"], ["a", "b"], ["seen", "unseen"], {"test": [0, 12]})
     corpus = Corpus(rows, pairs, mentions, annotations, card)
     predicted = np.array([0, 0, 1, 1, 0, 1, *(0, 1), *(0, 1), *(1, 1)])
     scored, swaps = outcomes(View(corpus, np.array([True, False])), "test", np.eye(2)[predicted])
@@ -33,7 +33,7 @@ def test_every_metric_on_a_case_worked_by_hand():
         }
     )
     cells = recalls(scored, corpus)
-    assert group_metrics(cells, card["classes"], min_size=1) == pytest.approx(
+    assert group_metrics(cells, card.classes, min_size=1) == pytest.approx(
         {
             "group_balanced_accuracy": 3 / 4,
             "worst_group_accuracy": 1 / 2,
@@ -46,7 +46,7 @@ def test_every_metric_on_a_case_worked_by_hand():
         }
     )
     # No class has two large groups now, and no true-negative rate has a true-positive rate beside it.
-    assert group_metrics(cells, card["classes"], min_size=2) == {"small_groups": 5}
+    assert group_metrics(cells, card.classes, min_size=2) == {"small_groups": 5}
 
 
 def test_the_bootstrap_is_paired_and_agrees_with_the_normal_interval():

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from glif_pipeline.counterfactuals.identity import IDENTITY_TERMS
+from glif_pipeline.counterfactuals.dixon import IDENTITY_TERMS
 from glif_pipeline.data.generated import BIASED_TERMS, generate
 from glif_pipeline.data.sources import PROFESSIONS
 from glif_pipeline.runtime.errors import GlifError

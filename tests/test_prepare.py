@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from glif_pipeline.counterfactuals.word_lists import scheme_of
+from glif_pipeline.counterfactuals.kinds import scheme_of
 from glif_pipeline.data.corpus import SPLITS, View
 from glif_pipeline.data.generated import generate
 from glif_pipeline.data.labelled import Labelled
@@ -11,7 +11,7 @@ from glif_pipeline.encoding.tokenizer import Tokenizer
 from glif_pipeline.runtime.errors import GlifError
 from glif_pipeline.training.assemble import assemble, thinned
 
-IDENTITY = scheme_of("identity")
+IDENTITY = scheme_of("dixon")
 
 
 @pytest.fixture(scope="module")
@@ -28,11 +28,11 @@ def make(tiny_bert):
 
 @pytest.fixture(scope="module")
 def comments(make):
-    return make(generate("comments", 1200, 0), "identity")
+    return make(generate("comments", 1200, 0), "dixon")
 
 
 def test_splits_are_stratified(make):
-    rows = make(generate("bios", 1000, 0), "gender")[0].rows
+    rows = make(generate("bios", 1000, 0), "gender_words")[0].rows
     shares = pd.crosstab(rows["label"], rows["split"], normalize="index")[list(SPLITS)]
     np.testing.assert_allclose(shares, np.broadcast_to([0.65, 0.15, 0.2], shares.shape), atol=0.02)
 
@@ -56,15 +56,15 @@ def test_no_unseen_term_reaches_a_pair_a_domain_or_a_target_row(comments, seed):
     data, scaler = assemble(view, numbers, thinned(view, 0, seed), rank=1)
     for part in (data.swaps, data.x[data.owners], data.x[data.groups >= 0], data.x[data.usable], data.unlabelled):
         used = (part * scaler.rms + scaler.mean).round().long().flatten().tolist()
-        assert set() < terms(used) <= seen and max(used) < corpus.card["spans"]["test"][0]
+        assert set() < terms(used) <= seen and max(used) < corpus.card.spans["test"][0]
 
 
 def test_test_texts_get_every_swap_up_to_the_limit(make, comments):
     sizes = View.of(comments[0], 0, 0.5).pairs("test").groupby("row").size()
     assert set(sizes) <= {49, 50} and len(sizes) > 10
-    limited = make(generate("comments", 1200, 0), "identity", max_swaps=500)[0]
+    limited = make(generate("comments", 1200, 0), "dixon", max_swaps=500)[0]
     assert View.of(limited, 0, 0.5).pairs("test")["row"].nunique() == 10
-    assert limited.card["notes"]["test texts left without swaps by the limit on swaps"] == len(sizes) - 10
+    assert limited.card.notes["test texts left without swaps by the limit on swaps"] == len(sizes) - 10
 
 
 def test_copies_swaps_small_classes_and_cut_off_words_are_handled_and_counted(make):
@@ -81,9 +81,9 @@ def test_copies_swaps_small_classes_and_cut_off_words_are_handled_and_counted(ma
         ],
         columns=["text", "label", "split"],
     )
-    corpus, _ = make(pd.concat([frame, extra]).fillna(""), "gender")
+    corpus, _ = make(pd.concat([frame, extra]).fillna(""), "gender_words")
     assert set(corpus.rows["source_row"]) - set(range(300)) == {300, 305}
-    assert corpus.card["notes"] == {
+    assert corpus.card.notes == {
         "duplicate rows dropped": 1,
         "rows dropped in classes too small to split (rare)": 1,
         "rows dropped because they, or a swap of them, are in a later split": 2,
@@ -93,7 +93,7 @@ def test_copies_swaps_small_classes_and_cut_off_words_are_handled_and_counted(ma
 
 def test_a_validation_split_is_carved_from_the_training_rows(make):
     frame = generate("bios", 400, 0).assign(split=["train", "train", "train", "test"] * 100)
-    rows = make(frame, "gender")[0].rows
+    rows = make(frame, "gender_words")[0].rows
     assert set(rows["source_row"][rows["split"] == "test"]) == set(range(3, 400, 4))
     assert (rows["split"] == "validation").sum() == pytest.approx(300 * 15 / 80, abs=4)
 
@@ -107,21 +107,21 @@ def test_a_validation_split_is_carved_from_the_training_rows(make):
 )
 def test_unusable_data_is_refused(make, texts, labels, cause):
     with pytest.raises(GlifError, match=cause):
-        make(pd.DataFrame({"text": texts, "label": list(labels)}), "gender")
+        make(pd.DataFrame({"text": texts, "label": list(labels)}), "gender_words")
 
 
 def test_texts_that_all_hold_a_term_are_grouped_by_it(make):
     frame = pd.DataFrame(
         {"text": [f"{i} {('old', 'deaf')[i % 2]} cats" for i in range(40)], "label": list("aabb" * 10)}
     )
-    corpus = make(frame, "identity")[0]
-    assert {corpus.card["groups"][group] for group in corpus.rows["group"]} == {"old", "deaf"}
+    corpus = make(frame, "dixon")[0]
+    assert {corpus.card.groups[group] for group in corpus.rows["group"]} == {"old", "deaf"}
     with pytest.raises(GlifError, match="two groups"):
-        make(frame.assign(group="all"), "identity")
+        make(frame.assign(group="all"), "dixon")
 
 
 def test_a_shift_thins_out_only_its_groups(make, comments):
-    corpus = make(generate("bios", 1000, 0), "gender")[0]
+    corpus = make(generate("bios", 1000, 0), "gender_words")[0]
     view = View.of(corpus, 0, 0.5)
     none, half, full = (set(thinned(view, shift, 0)) for shift in (0, 0.5, 1))
     assert full < half < none == set(np.flatnonzero(corpus.in_split("train")))

@@ -18,7 +18,7 @@ def test_patched_features_are_those_of_the_veiled_texts(tiny_bert, directions):
     encoder = Encoder(tiny_bert, max_length=20, precision="fp32")
     rows = generate("bios", 200, 0).assign(split="", source_row=range(200))
     corpus, inputs = prepare(
-        Labelled(rows, rows[[]], {}), "gender", encoder.tokenizer, Preparation(0, [0.6, 0.2, 0.2], 8, 999)
+        Labelled(rows, rows[[]], {}), "gender_words", encoder.tokenizer, Preparation(0, [0.6, 0.2, 0.2], 8, 999)
     )
     texts, veil = inputs["text"].tolist(), Veil(["his", "her"], "the", directions=directions)
     plain, expected = encoder.encode(texts), veil.encoder(encoder).encode(map(veil, texts))

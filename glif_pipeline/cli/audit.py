@@ -5,7 +5,7 @@ from argparse import Namespace
 import pandas as pd
 
 from glif_pipeline.cli.tables import check_target, filled
-from glif_pipeline.counterfactuals.word_lists import read_swap, scheme_of
+from glif_pipeline.counterfactuals.kinds import scheme_of
 from glif_pipeline.report.flips import highlighted
 from glif_pipeline.runtime.errors import GlifError
 from glif_pipeline.runtime.progress import printable
@@ -19,7 +19,7 @@ def main(options: Namespace) -> int:
         raise GlifError(f"--threshold is a share from 0 to 1, such as 0.95, not {options.threshold:g}.")
     if options.to:
         check_target(options.file, options.to)
-    scheme = scheme_of(read_swap(options.swap))
+    scheme = scheme_of(options.swap)
     table = read_table(options.file, [options.text, *filter(None, [options.label])])
     texts = filled(table[options.text])
     from glif_pipeline.deploy.audit import audit  # Seconds of imports, so after the checks.

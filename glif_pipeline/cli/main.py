@@ -7,17 +7,25 @@ from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
+from glif_pipeline.counterfactuals.spec import CHOICES
 from glif_pipeline.runtime.errors import GlifError
 from glif_pipeline.runtime.progress import log
 from glif_pipeline.runtime.startup import set_up_process
 from glif_pipeline.runtime.telemetry import turn_off_telemetry
 
 _TABLE = "CSV, TSV, JSON Lines, Parquet or xlsx, compressed or not"
-_SWAP = "gender, identity, or a file with one term or one pair of words a line"
 _EXAMPLE = """from a file to a served model:
   glif run --data comments.csv --text text --label toxic --swap identity
   glif export --method clp --to model
   glif predict model new.csv --text text --to predictions.csv"""
+
+
+class _Joined(argparse.Action):
+    """A repeated option adds to the earlier ones, as if commas joined them."""
+
+    def __call__(self, parser: object, options: argparse.Namespace, value: object, option: object = None) -> None:
+        earlier = getattr(options, self.dest)
+        setattr(options, self.dest, value if earlier is None else f"{earlier},{value}")
 
 
 def parser() -> argparse.ArgumentParser:
@@ -59,7 +67,7 @@ def parser() -> argparse.ArgumentParser:
     own.add_argument("--data", type=Path, metavar="FILE", help=_TABLE)
     own.add_argument("--text", metavar="COL", help="the column of texts")
     own.add_argument("--label", metavar="COL", help="the column of classes, or of scores with --threshold")
-    own.add_argument("--swap", help=_SWAP)
+    own.add_argument("--swap", action=_Joined, help=CHOICES)
     own.add_argument("--group", metavar="COL", help="a column such as gender (optional)")
     own.add_argument("--split", metavar="COL", help="a column of train, validation and test (optional)")
     own.add_argument("--threshold", type=float, metavar="X", help="a score from X up is class 1")
@@ -83,7 +91,7 @@ def parser() -> argparse.ArgumentParser:
     audit = command("audit", "measure how often a model changes its answer under a swap")
     audit.add_argument("model", metavar="MODEL", help="a folder from `glif export`, or a Hugging Face text classifier")
     table(audit)
-    audit.add_argument("--swap", required=True, help=_SWAP)
+    audit.add_argument("--swap", required=True, action=_Joined, help=CHOICES)
     audit.add_argument(
         "--threshold", type=float, metavar="SHARE", help="exit with 1 if consistency is below this, e.g. 0.95"
     )
@@ -99,7 +107,7 @@ def parser() -> argparse.ArgumentParser:
     smooth = command("smooth", "apply GLIF to any model's scores, so that like texts in a table score alike")
     table(smooth)
     smooth.add_argument("--scores", required=True, nargs="+", metavar="COLS", help="one column, or one for each class")
-    smooth.add_argument("--swap", required=True, help=_SWAP)
+    smooth.add_argument("--swap", required=True, action=_Joined, help=CHOICES)
     smooth.add_argument("--to", required=True, type=Path, metavar="FILE", help="the table to write")
     smooth.add_argument(
         "--kind", choices=["probabilities", "logits"], help="default: probabilities if all are from 0 to 1"

@@ -10,6 +10,7 @@ from typing import Any
 
 import yaml
 
+from glif_pipeline.counterfactuals.spec import CHOICES, with_absolute_paths
 from glif_pipeline.pipeline import fingerprints
 from glif_pipeline.pipeline.job import WORK
 from glif_pipeline.pipeline.store import write_atomically
@@ -63,7 +64,7 @@ def overrides(options: Namespace) -> dict[str, Any]:
         raise GlifError(f"--{next(iter(given))} describes your own data, so it needs --data.")
     if options.data is not None:
         if missing := [f"--{key}" for key in ("text", "label", "swap") if key not in given]:
-            choices = " (gender, identity or a word list)" * ("swap" not in given)
+            choices = f" ({CHOICES})" * ("swap" not in given)
             raise GlifError(f"--data also needs {' and '.join(missing)}{choices}.")
         if not options.data.is_file():
             raise GlifError(f"There is no file {options.data}.")
@@ -82,8 +83,8 @@ def overrides(options: Namespace) -> dict[str, Any]:
     if "encoder" in changes:
         changes["encoder"] = _absolute(changes["encoder"])
     for block in changes["datasets"].values() if isinstance(changes.get("datasets"), dict) else ():
-        if isinstance(block, dict) and str(block.get("swap", "gender")).lower() not in ("gender", "identity"):
-            block["swap"] = _absolute(block["swap"])
+        if isinstance(block, dict) and isinstance(block.get("swap"), str):
+            block["swap"] = with_absolute_paths(block["swap"])
         if isinstance(block, dict) and isinstance(block.get("files"), list):
             block["files"] = list(map(_absolute, block["files"]))
     return changes

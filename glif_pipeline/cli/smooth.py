@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from glif_pipeline.cli.tables import check_new_columns, check_target, filled
-from glif_pipeline.counterfactuals.word_lists import read_swap, scheme_of
+from glif_pipeline.counterfactuals.kinds import scheme_of
 from glif_pipeline.runtime.errors import GlifError
 from glif_pipeline.settings.defaults import read_params
 from glif_pipeline.tables.reading import read_table, to_numbers, write_table
@@ -14,7 +14,7 @@ from glif_pipeline.tables.reading import read_table, to_numbers, write_table
 
 def main(options: Namespace) -> None:
     check_target(options.file, options.to)
-    scheme = scheme_of(read_swap(options.swap))
+    scheme = scheme_of(options.swap)
     columns = options.scores if options.scores[1:] else [name.strip() for name in options.scores[0].split(",")]
     table = read_table(options.file, [options.text, *columns], keep_others=True)
     added = [f"smoothed_{name}" for name in columns]

@@ -39,7 +39,7 @@ def _owns_what_follows(match: re.Match[str]) -> bool:
 
 class GenderWordSwap(PairSwap):
     def __init__(self) -> None:
-        super().__init__([pair.split("/") for pair in _PAIRS.split()], sides=("male", "female"))
+        super().__init__([pair.split("/") for pair in _PAIRS.split()], ("male", "female"), "gender_words", "gender")
         self.matcher.exclude = frozenset({"MS", "MR"})  # a degree or a scan, not a title
 
     def partner(self, match: re.Match[str]) -> str:

@@ -3,25 +3,20 @@
 import re
 from pathlib import Path
 
-from glif_pipeline.counterfactuals.gender import GenderSwap
-from glif_pipeline.counterfactuals.identity import IDENTITY_TERMS
+from glif_pipeline.counterfactuals.dixon import DixonSwap
 from glif_pipeline.counterfactuals.matching import spelling
-from glif_pipeline.counterfactuals.schemes import PairSwap, Scheme, TermSwap
+from glif_pipeline.counterfactuals.schemes import PairSwap, Scheme
+from glif_pipeline.counterfactuals.spec import WordList
 from glif_pipeline.runtime.errors import GlifError
 
 MAX_LINES = 1000
 _SEPARATOR = re.compile(r"[,;\t|]|<?->")
 _HEADERS = {"term", "terms", "word", "words", "identity", "from", "to", "original", "swap"}
 
-#: A built-in scheme's name, or the lines of a word list.
-SwapSpec = str | list[list[str]]
 
-
-def read_swap(swap: str) -> SwapSpec:
-    if swap.lower() in ("gender", "identity"):
-        return swap.lower()
+def read_word_list(swap: Path) -> WordList:
     try:
-        lines = Path(swap).read_text(encoding="utf-8-sig").splitlines()
+        lines = swap.read_text(encoding="utf-8-sig").splitlines()
     except (OSError, UnicodeDecodeError) as error:
         raise GlifError(f"swap must be gender, identity or a UTF-8 word list; {swap}: {error}") from None
     rows: dict[tuple[str, ...], list[str]] = {}
@@ -40,10 +35,10 @@ def read_swap(swap: str) -> SwapSpec:
         raise GlifError(f"{swap} must hold at least two terms, or one pair of different words.")
     if len(rows) > MAX_LINES:
         raise GlifError(f"{swap} holds {len(rows):,} entries; the limit is {MAX_LINES:,}.")
-    return list(rows.values())
+    return WordList(name=swap.stem, header=[], rows=list(rows.values()))
 
 
-def scheme_of(spec: SwapSpec) -> Scheme:
-    if isinstance(spec, str):
-        return GenderSwap() if spec == "gender" else TermSwap(IDENTITY_TERMS)
-    return PairSwap(spec) if len(spec[0]) == 2 else TermSwap([term for (term,) in spec])
+def list_scheme(words: WordList) -> Scheme:
+    if len(words["rows"][0]) == 2:
+        return PairSwap(words["rows"], kind=words["name"])
+    return DixonSwap([term for (term,) in words["rows"]], words["name"])

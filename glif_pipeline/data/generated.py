@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from glif_pipeline.counterfactuals.identity import IDENTITY_TERMS
+from glif_pipeline.counterfactuals.dixon import IDENTITY_TERMS
 from glif_pipeline.runtime.errors import GlifError
 
 # Biographies: the share of a profession that has its usual gender, and where each of two topics comes from.

@@ -18,12 +18,12 @@ def overview(corpus: Corpus) -> dict[str, Any]:
         "rows": {split: int(corpus.in_split(split).sum()) for split in SPLITS},
         "swapped": {split: int((corpus.in_split(split) & swapped).sum()) for split in SPLITS},
         "pairs": len(corpus.pairs),
-        "classes": counts("label", card["classes"]),
-        "groups": counts("group", card["groups"]),
-        "swap": card["swap"] if isinstance(card["swap"], str) else "word list",
-        "terms": len(card["terms"]),
-        "notes": card["notes"],
-        "examples": card["examples"],
+        "classes": counts("label", card.classes),
+        "groups": counts("group", card.groups),
+        "swap": ", ".join(card.kinds),
+        "terms": len(card.terms),
+        "notes": card.notes,
+        "examples": card.examples,
     }
 
 

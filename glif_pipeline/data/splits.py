@@ -29,7 +29,7 @@ def _stratified(rows: pd.DataFrame, shares: list[float], seed: int) -> pd.Series
 
 
 def split(rows: pd.DataFrame, shares: list[float], seed: int, notes: Counter[str]) -> pd.DataFrame:
-    """`rows` has label, group, split, tokens and family. The result is sorted by split."""
+    """`rows` has label, group, split, tokens and families (one a kind of swap). The result is sorted by split."""
     rows = drop(rows, rows.duplicated(["tokens", "label", "split"]), "duplicate rows dropped", notes)
     if conflicts := int(rows.duplicated(["tokens", "split"], keep=False).sum()):
         notes["rows kept whose text also has another label"] = conflicts
@@ -55,8 +55,8 @@ def split(rows: pd.DataFrame, shares: list[float], seed: int, notes: Counter[str
         rows = rows.assign(split=_stratified(rows[pool[rows.index]], shares, seed)).fillna({"split": "test"})
     order = rows["split"].map(SPLITS.index)
     leaks = pd.Series(False, rows.index)
-    for column in ("tokens", "family"):
-        leaks |= order < order.groupby(rows[column]).transform("max")
+    for keys in (rows["tokens"], *zip(*rows["families"], strict=True)):
+        leaks |= order < order.groupby(pd.Series(keys, rows.index)).transform("max")
     rows = drop(rows, leaks, "rows dropped because they, or a swap of them, are in a later split", notes)
     for name in SPLITS:
         if not (rows["split"] == name).any():

@@ -1,6 +1,7 @@
 """GLIF over the scores of any model, with a fair metric learnt from the swaps of the scored texts."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -34,9 +35,9 @@ def smooth_scores(
     texts, tokens, rows = _distinct(texts, encoder)
     rng = np.random.default_rng(0)
     holders = rng.permutation([row for row, text in enumerate(texts) if scheme.held(text)])
-    holders = holders[: _PAIRS // min(_SWAPS_PER_TEXT, len(scheme.targets))]
-    wanted = {int(row): rng.permutation(scheme.targets)[:_SWAPS_PER_TEXT] for row in holders}
-    if not (swaps := make_swaps(texts, tokens, wanted, scheme, encoder.tokenizer)):
+    holders = holders[: _PAIRS // min(_SWAPS_PER_TEXT, scheme.most)]
+    make = partial(scheme.sample, count=_SWAPS_PER_TEXT, rng=rng)
+    if not (swaps := make_swaps(texts, tokens, holders.tolist(), make, encoder.tokenizer)):
         raise GlifError("There is nothing to swap: no text holds a listed word, so no fair metric can be learnt.")
     features = encoder.encode_tokens(tokens + [swap.tokens for swap in swaps])
     x, swapped = Scaler.fit(features[: len(texts)])(features).to(encoder.hardware.device).tensor_split([len(texts)])

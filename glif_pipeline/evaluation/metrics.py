@@ -27,8 +27,8 @@ def recalls(rows: pd.DataFrame, corpus: Corpus) -> pd.DataFrame:
     mentions = corpus.mentions[corpus.mentions["row"].isin(rows.index)]
     grouped, (positions, columns) = rows[rows["group"] >= 0], np.nonzero(annotated.to_numpy(bool))
     members = {
-        "group": (grouped.index, grouped["group"], card["groups"]),
-        "term": (mentions["row"], mentions["term"], card["terms"]),
+        "group": (grouped.index, grouped["group"], card.groups),
+        "term": (mentions["row"], mentions["term"], card.terms),
         "annotation": (rows.index[positions], columns, list(annotated.columns)),
     }
     table = pd.concat(

@@ -9,7 +9,7 @@ from glif_pipeline.data.corpus import View
 def outcomes(view: View, split: str, logits: np.ndarray) -> tuple[pd.DataFrame, pd.DataFrame]:
     """One table of rows and one of pairs. `logits` has a row for each input of the split."""
     corpus = view.corpus
-    first = corpus.card["spans"][split][0]
+    first = corpus.card.spans[split][0]
     rows, pairs = corpus.rows[corpus.in_split(split)], view.pairs(split)
     own, swapped = logits[rows["input"].loc[pairs["row"]] - first], logits[pairs["input"] - first]
     pairs = pairs.assign(

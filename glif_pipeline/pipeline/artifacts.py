@@ -1,12 +1,13 @@
 """How a corpus and its features lie on disk."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from glif_pipeline.data.corpus import Corpus, View
+from glif_pipeline.data.corpus import Card, Corpus, View
 from glif_pipeline.pipeline.job import Task, read_json, write_json
 
 _TABLES = ("rows", "pairs", "mentions")
@@ -18,13 +19,13 @@ def save_corpus(corpus: Corpus, inputs: pd.DataFrame, folder: Path) -> None:
     # A table without columns would lose its length.
     corpus.annotations.assign(_row=True).to_parquet(folder / "annotations.parquet")
     inputs.to_parquet(folder / "inputs.parquet", compression="zstd", row_group_size=65536)
-    write_json(folder / "card.json", corpus.card)
+    write_json(folder / "card.json", asdict(corpus.card))
 
 
 def load_corpus(folder: Path) -> Corpus:
     rows, pairs, mentions = (pd.read_parquet(folder / f"{name}.parquet") for name in _TABLES)
     annotations = pd.read_parquet(folder / "annotations.parquet").drop(columns="_row")
-    return Corpus(rows, pairs, mentions, annotations, read_json(folder / "card.json"))
+    return Corpus(rows, pairs, mentions, annotations, Card(**read_json(folder / "card.json")))
 
 
 def load_inputs(folder: Path, column: str) -> pd.Series:

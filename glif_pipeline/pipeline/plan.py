@@ -5,8 +5,7 @@ from dataclasses import asdict
 from functools import cache
 from typing import Any
 
-from glif_pipeline.counterfactuals.schemes import TermSwap
-from glif_pipeline.counterfactuals.word_lists import read_swap, scheme_of
+from glif_pipeline.counterfactuals.spec import has_unseen_terms, read_swap
 from glif_pipeline.pipeline.job import Job, safe_name
 from glif_pipeline.pipeline.origins import data_origin, encoder_job, hashed, located
 from glif_pipeline.runtime.errors import GlifError
@@ -69,8 +68,7 @@ def upstream(last: Job) -> list[Job]:
 def _feature_jobs(name: str, settings: Settings, encoder: Job) -> dict[str, Job]:
     dataset, label = settings.datasets[name], safe_name(name)
     source, paths, reading, rows = data_origin(name, dataset, settings.splits.seed)
-    built_in = dataset.swap.lower() in ("gender", "identity")
-    swap = read_swap(dataset.swap if built_in else str(located(dataset.swap)))
+    swap = read_swap(dataset.swap, located)
     length = {"max_length": settings.encoding.max_length}
     limits = {"swaps_per_text": settings.swaps.per_text, "max_swaps": settings.swaps.max_per_split}
     recipe = reading | length | {"swap": swap, "sample": dataset.rows, "preparation": asdict(settings.splits) | limits}
@@ -115,7 +113,7 @@ def _evaluations(
 
     def rewrite(method: str, values: dict[str, Any]) -> Job:
         # A seed draws the training terms and the thinned rows. Without either, all seeds share one veil.
-        seeded = shift or isinstance(scheme_of(features["prepare"].settings["swap"]), TermSwap)
+        seeded = shift or has_unseen_terms(features["prepare"].settings["swap"])
         recipe = {key: value for key, value in shared.items() if key != "training"}
         recipe |= {"method": values, "seed": seed if seeded else 0}
         name = f"{label}-{method}-seed{seed}" if seeded else f"{label}-{method}"

@@ -18,11 +18,11 @@ def thinned(view: View, shift: float, seed: int) -> np.ndarray:
     corpus = view.corpus
     train = corpus.in_split("train")
     label, group = corpus.rows["label"].to_numpy(), corpus.rows["group"].to_numpy()
-    if corpus.card["terms"]:
+    if corpus.card.terms:
         holds_term = np.isin(np.arange(len(label)), corpus.mentions["row"])
         rare = holds_term & (label == np.bincount(label[train]).argmax())
     else:
-        rare = group == label % len(corpus.card["groups"])
+        rare = group == label % len(corpus.card.groups)
     # One draw a row, so that a larger shift removes the same rows and more.
     removed = rare & (np.random.default_rng([seed, 1]).random(len(label)) < shift)
     return np.flatnonzero(train & ~removed)
@@ -44,7 +44,7 @@ def assemble(view: View, features: Features, rows: np.ndarray, rank: int) -> tup
     data = TrainingData(
         x=scaler(x),
         y=torch.tensor(corpus.rows["label"].to_numpy()[rows]),
-        classes=len(corpus.card["classes"]),
+        classes=len(corpus.card.classes),
         swaps=scaler(features[pairs["input"].to_numpy()]),
         owners=torch.tensor(np.searchsorted(rows, pairs["row"])),
         swap_terms=torch.tensor(pairs["term"].to_numpy()),

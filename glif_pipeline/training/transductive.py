@@ -25,7 +25,7 @@ def smooth_splits(
     corpus, smoothed = view.corpus, {}
     for split, values in logits.items():
         inputs = np.union1d(corpus.rows["input"][corpus.in_split(split)], view.pairs(split)["input"])
-        nodes = inputs - corpus.card["spans"][split][0]
+        nodes = inputs - corpus.card.spans[split][0]
         smoothed[split] = values.copy()
         x = scaler(features[inputs]).to(hardware.device)
         smoothed[split][nodes] = method.apply(values[nodes], x, metric, threshold)

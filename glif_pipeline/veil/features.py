@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from glif_pipeline.counterfactuals.word_lists import scheme_of
+from glif_pipeline.counterfactuals.kinds import scheme_of
+from glif_pipeline.counterfactuals.spec import rewrite_columns
 from glif_pipeline.data.corpus import SPLITS, Corpus, View
 from glif_pipeline.encoding.encoder import Encoder
 from glif_pipeline.encoding.tokenizer import Tokens
+from glif_pipeline.runtime.errors import GlifError
 from glif_pipeline.veil.rewrite import Veil, Vocabulary
 
 _VOCABULARY_PAIRS = 4096
@@ -19,13 +21,23 @@ def vocabulary_of(view: View, rows: np.ndarray, texts: Sequence[str], encoder: E
     pairs = pairs[pairs["row"].isin(rows)]
     pairs = pairs.iloc[:: len(pairs) // _VOCABULARY_PAIRS + 1]
     return Vocabulary(
-        known=view.training_terms or scheme_of(card["swap"]).words(range(2)),
-        terms=bool(card["terms"]),
+        known=_known_words(view),
+        terms=bool(card.terms),
         complete=bool(view.seen.all()),
         texts=[texts[number] for number in inputs[rows]],
         pairs=[(texts[a], texts[b]) for a, b in zip(inputs[pairs["row"]], pairs["input"], strict=True)],
         encoder=encoder,
     )
+
+
+def _known_words(view: View) -> list[str]:
+    """The listed words of every kind, less those of the seed's unseen terms."""
+    card = view.corpus.card
+    listed = [part for part in card.swap if not rewrite_columns([part])]
+    if not listed:
+        raise GlifError("This method hides listed words, and a column of rewrites lists none. Choose another method.")
+    scheme, unseen = scheme_of(listed), set(card.terms) - set(view.training_terms)
+    return scheme.words(index for index, name in enumerate(scheme.names) if name not in unseen)
 
 
 def encode_veiled(

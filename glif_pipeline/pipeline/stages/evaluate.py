@@ -16,7 +16,7 @@ def run(task: Task) -> None:
     cells = recalls(rows, view.corpus)
     cells.to_parquet(task.out / "recalls.parquet")
 
-    names = np.array(card["classes"], object)
+    names = np.array(card.classes, object)
     first_flip = pairs[pairs["flipped"]].drop_duplicates("row").set_index("row")
     rows = rows.assign(label=names[rows["label"]], prediction=names[rows["prediction"]])
     rows["flip_input"] = first_flip["input"].reindex(rows.index, fill_value=-1)
@@ -26,7 +26,7 @@ def run(task: Task) -> None:
     rows.to_parquet(task.out / "predictions.parquet", index=False)
 
     by_term = pairs[pairs["term"] >= 0].groupby("term")["flipped"].agg(["size", "sum"])
-    metrics = core_metrics(rows, pairs) | group_metrics(cells, card["classes"], task.settings["min_group_size"])
+    metrics = core_metrics(rows, pairs) | group_metrics(cells, card.classes, task.settings["min_group_size"])
     result = {
         "setting": model["setting"],
         "metrics": metrics | model["metrics"]["test"],
@@ -35,7 +35,7 @@ def run(task: Task) -> None:
         "settings": made["settings"],
         "history": model["history"],
         "training_terms": view.training_terms,
-        "term_flips": {card["terms"][term]: [int(size), int(flips)] for term, size, flips in by_term.itertuples()},
+        "term_flips": {card.terms[term]: [int(size), int(flips)] for term, size, flips in by_term.itertuples()},
     }
     write_json(task.out / "result.json", result | choice)
     task.provenance.update(device=made["device"], precision=made["precision"])

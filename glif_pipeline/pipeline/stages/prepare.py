@@ -1,5 +1,6 @@
 """Read a data set, split it, make its counterfactuals, and show what was read."""
 
+from glif_pipeline.counterfactuals.spec import rewrite_columns
 from glif_pipeline.data.labelled import Columns, read_labelled
 from glif_pipeline.data.overview import describe, overview
 from glif_pipeline.data.prepare import Preparation, prepare
@@ -8,7 +9,9 @@ from glif_pipeline.encoding.tokenizer import Tokenizer
 from glif_pipeline.pipeline import fingerprints
 from glif_pipeline.pipeline.artifacts import save_corpus
 from glif_pipeline.pipeline.job import RECORD, Task, read_json, write_json
+from glif_pipeline.runtime.errors import GlifError
 from glif_pipeline.runtime.progress import log
+from glif_pipeline.tables.reading import read_table
 
 
 def run(task: Task) -> None:
@@ -23,7 +26,12 @@ def run(task: Task) -> None:
         labelled = read_labelled(paths[0], Columns(**columns))
     tokenizer = Tokenizer(task.inputs["encoder"], settings["max_length"])
     preparation = Preparation(**settings["preparation"])
-    corpus, inputs = prepare(labelled, settings["swap"], tokenizer, preparation, settings["sample"])
+    rewrites = None
+    if named := rewrite_columns(settings["swap"]):
+        if "layout" in settings:
+            raise GlifError("A column of rewrites needs a table of your own, and not a known data set.")
+        rewrites = read_table(paths[0], [settings["columns"]["text"], *named])[named]
+    corpus, inputs = prepare(labelled, settings["swap"], tokenizer, preparation, settings["sample"], rewrites)
     save_corpus(corpus, inputs, task.out)
     write_json(task.out / "overview.json", facts := overview(corpus))
     log.info("%s", describe(facts, generated="kind" in origin))
