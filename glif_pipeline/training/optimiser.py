@@ -1,6 +1,6 @@
 """Adam in mixed precision."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import torch
@@ -32,11 +32,31 @@ class Adam:
         return [part[: p.numel()].view_as(p) for part, p in zip(parts, self._parameters, strict=True)]
 
     def step(self, loss: Tensor) -> None:
-        gradients = torch.autograd.grad(loss, self._parameters, allow_unused=True, materialize_grads=True)
-        with torch.no_grad():
-            torch._foreach_copy_(self._gradients, gradients)
-            adam(*self._state, **self._settings, fused=True, amsgrad=False, maximize=False)  # type: ignore[misc]
-            torch._foreach_copy_(self._rounded, self._weights[: len(self._rounded)])
+        self.take(torch.autograd.grad(loss, self._parameters, allow_unused=True, materialize_grads=True))
+        self.move(self._settings["lr"])
+
+    def take(self, gradients: Sequence[Tensor]) -> Tensor:
+        """Gives them as the one vector that `move` will follow."""
+        torch._foreach_copy_(self._gradients, list(gradients))
+        return self._state[1][0]
+
+    def move(self, rate: float) -> None:
+        settings = self._settings | {"lr": rate}
+        adam(*self._state, **settings, fused=True, amsgrad=False, maximize=False)  # type: ignore[misc]
+        self._round()
+
+    @torch.no_grad()
+    def _round(self) -> None:
+        torch._foreach_copy_(self._rounded, self._weights[: len(self._rounded)])
+
+    def state(self) -> dict[str, Tensor]:
+        (weights,), _, (mean,), (square,), _, (count,) = self._state
+        return {"weights": weights, "mean": mean, "square": square, "count": count}
+
+    def restore(self, state: Mapping[str, Tensor]) -> None:
+        for name, values in self.state().items():
+            values.copy_(state[name])
+        self._round()
 
     def finish(self) -> None:
         for parameter, values in zip(self._parameters, self._weights, strict=True):

@@ -1,0 +1,153 @@
+"""The one loop that tunes an encoder. A step depends only on its number, so resuming is exact."""
+
+import copy
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+from torch.nn import functional
+
+from glif_pipeline.runtime.errors import GlifError
+from glif_pipeline.runtime.hardware import Hardware
+from glif_pipeline.runtime.progress import Progress, log
+from glif_pipeline.training.loop import History
+from glif_pipeline.training.optimiser import Adam
+from glif_pipeline.training.tuning.examples import Step
+from glif_pipeline.training.tuning.rows import Rows, to_device
+
+_WARM_UP = 0.06
+_CURVE_POINTS = 40
+_NEW_HEAD = 10  # A head that starts from noise learns this many times faster than the encoder.
+
+
+@dataclass(frozen=True)
+class Tuning:
+    learning_rate: float
+    #: The weight of the distance between the logits of an example's versions.
+    pairing: float = 0.0
+    #: Whether the head is untrained.
+    new_head: bool = False
+    #: Whether each output has a sigmoid of its own, rather than a share of one softmax.
+    independent: bool = False
+    #: How the states of a model without a head are pooled.
+    pooling: Sequence[str] = ("mean",)
+
+
+@dataclass(frozen=True)
+class Checkpoints:
+    folder: Path
+    #: The number of steps between two.
+    every: int
+
+
+class Tuner:
+    """Tunes a classifier, or an encoder through a linear head on its pooled states that is then thrown away.
+
+    Token embeddings stay as they are: what is learnt about a word then carries over to the words near it.
+    There is no dropout, which would part the versions of an example.
+    """
+
+    def __init__(self, model: Any, steps: Sequence[Step], tuning: Tuning, hardware: Hardware) -> None:
+        self._model, self._steps, self._tuning, self._device = model, steps, tuning, hardware.device
+        working = copy.deepcopy(model).float().to(hardware.device).eval().requires_grad_(True)
+        working.get_input_embeddings().to(hardware.dtype).requires_grad_(False)
+        self._tuned = {name: values for name, values in working.named_parameters() if values.requires_grad}
+        if working.base_model is working:
+            outputs, width = len(steps[0][0].target), model.config.hidden_size * len(tuning.pooling)
+            head = [
+                torch.zeros(shape, device=hardware.device, requires_grad=True) for shape in ((outputs, width), outputs)
+            ]
+            self._head = lambda states: functional.linear(states, *(values.float() for values in head))
+        else:
+            head = list([module for module in working.modules() if isinstance(module, nn.Linear)][-1].parameters())
+            self._head = lambda logits: logits
+        body = [values for values in self._tuned.values() if not any(values is other for other in head)]
+        self._parameters = {"body": body, "head": head}
+        self._optimisers = {
+            part: Adam(parameters, [], hardware.dtype, tuning.learning_rate)
+            for part, parameters in self._parameters.items()
+        }
+        self._rows = Rows(working, hardware.device, tuning.pooling)
+        self._losses = torch.zeros(len(steps), device=hardware.device)
+        self.done = 0
+
+    @torch.enable_grad()
+    def step(self) -> None:
+        loss = self._loss(self._steps[self.done])
+        body, head = self._parameters.values()
+        gradients = torch.autograd.grad(loss, [*body, *head], allow_unused=True, materialize_grads=True)
+        gradient = self._optimisers["body"].take(gradients[: len(body)])
+        gradient /= gradient.dot(gradient).sqrt().clamp(min=1)
+        self._optimisers["head"].take(gradients[len(body) :])
+        progress = (self.done + 0.5) / len(self._steps)
+        rate = self._tuning.learning_rate * min(progress / _WARM_UP, (1 - progress) / (1 - _WARM_UP))
+        self._optimisers["body"].move(rate)
+        self._optimisers["head"].move(rate * (_NEW_HEAD if self._tuning.new_head else 1))
+        self._losses[self.done] = loss.detach()
+        self.done += 1
+
+    def _loss(self, step: Step) -> Tensor:
+        logits = self._head(self._rows([version for example in step for version in example.versions]))
+        sizes = np.array([len(example.versions) for example in step])
+        owners = np.arange(len(step)).repeat(sizes)
+        targets = np.stack([example.target for example in step])[owners]
+        weights = np.array([example.weight for example in step])[owners]
+        # This matrix takes the mean over each example's versions.
+        averaging = (owners[:, None] == owners) / sizes[owners]
+        arrays = (targets, weights, 1 / sizes[owners], averaging)
+        target, weight, share, average = (to_device(values.astype(np.float32), self._device) for values in arrays)
+        if self._tuning.independent:
+            errors = functional.binary_cross_entropy_with_logits(logits, target, reduction="none").sum(1)
+        else:
+            errors = functional.cross_entropy(logits, target, reduction="none")
+            logits = logits - logits.mean(1, keepdim=True)
+        spread = torch.linalg.vector_norm(logits - average @ logits, dim=1)
+        return (share * (weight * errors + self._tuning.pairing * spread)).sum() / len(step)
+
+    def run(self, what: str, checkpoints: Checkpoints | None = None) -> History:
+        """Take the steps that are left, and put the result into the model."""
+        file = checkpoints and checkpoints.folder / "state.safetensors"
+        if file and file.exists():
+            self._restore(load_file(file))
+            log.info("resuming from step %d of %d", self.done, len(self._steps))
+        progress, stretch = Progress(what, len(self._steps) - self.done), -(-len(self._steps) // _CURVE_POINTS)
+        while self.done < len(self._steps):
+            self.step()
+            progress.advance()
+            saving = checkpoints and self.done % checkpoints.every == 0 and self.done < len(self._steps)
+            if saving or self.done % stretch == 0 or self.done == len(self._steps):
+                self._check()
+            if file and saving:
+                file.parent.mkdir(parents=True, exist_ok=True)
+                save_file(self._state(), file.with_suffix(".part"))
+                file.with_suffix(".part").replace(file)
+        self._optimisers["body"].finish()
+        self._optimisers["head"].finish()
+        self._model.load_state_dict(self._tuned, strict=False)
+        stretches = self._losses.cpu().split(stretch)
+        return {
+            "step": np.cumsum([len(part) for part in stretches]).tolist(),
+            "loss": [part.mean().item() for part in stretches],
+        }
+
+    def _check(self) -> None:
+        """Reading a value makes the host wait for a GPU, so this is not done at each step."""
+        if not (self._losses.sum() + self._optimisers["body"].state()["weights"].sum()).isfinite():
+            raise GlifError(f"The loss is not finite by step {self.done} of tuning. Lower the learning_rate.")
+
+    def _state(self) -> dict[str, Tensor]:
+        state = {"losses": self._losses[: self.done]}
+        for part, optimiser in self._optimisers.items():
+            state |= {f"{part}/{name}": values for name, values in optimiser.state().items()}
+        return {name: values.cpu() for name, values in state.items()}
+
+    def _restore(self, state: dict[str, Tensor]) -> None:
+        self.done = len(state["losses"])
+        self._losses[: self.done] = state["losses"]
+        for part, optimiser in self._optimisers.items():
+            optimiser.restore({name: state[f"{part}/{name}"] for name in optimiser.state()})
