@@ -7,6 +7,7 @@ from typing import Any
 from glif_pipeline.counterfactuals.dixon import DixonSwap
 from glif_pipeline.counterfactuals.gender import GenderSwap
 from glif_pipeline.counterfactuals.gender_words import GenderWordSwap
+from glif_pipeline.counterfactuals.names import NameSwap
 from glif_pipeline.counterfactuals.rewrites import Rewrites
 from glif_pipeline.counterfactuals.schemes import Scheme, Several
 from glif_pipeline.counterfactuals.spec import COLUMN, SwapSpec, WordList, read_swap
@@ -15,6 +16,7 @@ from glif_pipeline.runtime.errors import GlifError
 
 _BUILT_IN: dict[str, Callable[[], Scheme]] = {
     "gender": GenderSwap,
+    "names": NameSwap,
     "gender_words": GenderWordSwap,
     "dixon": DixonSwap,
     "identity": DixonSwap,

@@ -1,0 +1,184 @@
+"""Gendered nouns and titles, where they speak of a person."""
+
+from dataclasses import dataclass
+
+from glif_pipeline.counterfactuals.english.pronouns import Gender
+from glif_pipeline.counterfactuals.english.vocabulary import (
+    DETERMINERS,
+    FUNCTION_WORDS,
+    sections,
+    tag,
+    word_class,
+)
+from glif_pipeline.counterfactuals.english.words import Edits, Words
+
+
+@dataclass(frozen=True)
+class Noun:
+    gender: Gender
+    partner: str
+    #: Said of any gender ("host"), so it is swapped only in a text that calls someone "he".
+    needs_pronoun: bool = False
+
+
+def _plural(noun: str) -> str:
+    if noun.endswith("man"):
+        return noun[:-3] + "men"
+    if noun.endswith("wife"):
+        return noun[:-2] + "ves"
+    if noun.endswith("y") and noun[-2] not in "aeou":
+        return noun[:-1] + "ies"
+    return noun + "es" if noun.endswith(("s", "ch", "hero")) else noun + "s"
+
+
+def _read() -> dict[str, Noun]:
+    nouns: dict[str, Noun] = {}
+    for heading in ("nouns", "nouns whose male form fits anyone", "nouns with only a female form", "no plural"):
+        for entry in sections("gendered.txt")[heading]:
+            pair = entry.split("/")
+            for male, female in [pair] if heading == "no plural" else [pair, list(map(_plural, pair))]:
+                nouns.setdefault(female, Noun("female", male))
+                if heading in ("nouns", "no plural"):
+                    nouns.setdefault(male, Noun("male", female))
+            if heading == "nouns whose male form fits anyone":
+                nouns.setdefault(pair[0], Noun("male", pair[1], needs_pronoun=True))
+    del nouns["counts"]  # nearly always numbers
+    return nouns
+
+
+NOUNS = _read()
+_PHRASES = frozenset(sections("gendered.txt")["fixed phrases"])
+_SURNAMES = frozenset(sections("gendered.txt")["also names"])
+_NOBILITY = frozenset(sections("gendered.txt")["nobility"])
+_EVERYDAY = frozenset({"man", "woman", "boy", "girl", "boys", "girls", "mother", "father", "sons", "daughters"})
+_INSTITUTIONS = word_class("institutions")
+_PREFIXES = frozenset({"ex", "step", "half", "great", "grand", "co", "then", "all", "vice", "non", "anti", "foster"})
+_SUFFIXES = ("-in-law", "-like", "-to-be", "-only", "-owned", "-led", "-dominated", "-in-waiting")
+
+
+def gendered_nouns(words: Words, he: bool) -> dict[int, Noun]:
+    """`he` says whether the text has a male pronoun."""
+    found = {}
+    for at, word in enumerate(words.lower):
+        noun = NOUNS.get(word) or ("-" in word and _compound(word))
+        if noun and (he or not noun.needs_pronoun) and _is_person(words, at, noun):
+            found[at] = _as_title(words, at, noun)
+    return found
+
+
+def swap_noun(words: Words, at: int, noun: Noun) -> Edits:
+    edits = {at: words.like(at, noun.partner)}
+    if words.lower[at - 1] in ("a", "an"):
+        edits[at - 1] = words.like(at - 1, "an" if noun.partner.startswith((*"aeiou", "heir")) else "a")
+    if noun.partner == "miss" and words.lower[at + 1] == ".":
+        edits[at + 1] = ""
+    # "the ladies' team" and "the gentlemen's team"
+    if words.lower[at + 1] == "'s" and noun.partner == "ladies":
+        edits[at + 1] = words.written[at + 1][0]
+    elif (
+        words.lower[at + 1] == "'"
+        and noun.partner.endswith("men")
+        and words.gaps[at + 2]
+        and words.lower[at + 2].isalpha()
+    ):
+        edits[at + 1] = words.written[at + 1] + "s"
+    return edits
+
+
+def _compound(word: str) -> Noun | None:
+    """Such as "ex-wife" and "son-in-law"."""
+    suffix = next((suffix for suffix in _SUFFIXES if word.endswith(suffix)), "")
+    prefix, dash, core = word.removesuffix(suffix).rpartition("-")
+    noun = NOUNS.get(core)
+    if noun is None or (prefix and prefix.rpartition("-")[2] not in _PREFIXES):
+        return None
+    return Noun(noun.gender, prefix + dash + noun.partner + suffix, noun.needs_pronoun)
+
+
+def _as_title(words: Words, at: int, noun: Noun) -> Noun:
+    """Before a name, "Lady" answers to "Lord" and "Sir" to "Dame"."""
+    titles = {"lady": "lord", "sir": "dame"}
+    word, after = words.lower[at], words.lower[at + 1]
+    named = words.capital(at) and (words.capital(at + 1) or after == "of")
+    if word in titles and (named or (after.isalpha() and not tag(after))):
+        return Noun(noun.gender, titles[word])
+    if word in ("lady", "ladies") and not _NOBILITY.isdisjoint(words.lower[max(at - 20, 0) : at + 20]):
+        return Noun(noun.gender, "lord" if word == "lady" else "lords")
+    return noun
+
+
+def _is_person(words: Words, at: int, noun: Noun) -> bool:
+    lower = words.lower
+    before, word, after = lower[at - 1], lower[at], lower[at + 1]
+    around = ((-1, 0), (0, 1), (-2, -1, 0), (-1, 0, 1), (0, 1, 2))
+    if words.in_address(at) or any(" ".join(lower[at + step] for step in steps) in _PHRASES for steps in around):
+        return False
+    for step in (-1, 1):  # "men and women" holds both already
+        if lower[at + step] in ("and", "or", "/", "&") and lower[at + 2 * step] in (noun.partner, *_partners(word)):
+            return False
+    if word == "sir" and words.written[at] == "SIR" and words.cased:
+        return False
+    if word in ("mr", "ms", "miss"):
+        return _before_name(words, at)
+    if word in ("man", "boy", "dude", "bro", "guys", "lord", "count", "host"):
+        if not _in_noun_phrase(words, at) and not (word in ("lord", "count") and words.capital(at + 1)):
+            return False
+        if word == "count":
+            return words.capital(at)
+        if word == "host" and tag(after) == "NN":
+            return False
+    return not _in_proper_name(words, at)
+
+
+def _partners(word: str) -> tuple[str, ...]:
+    return {"mr": ("mrs",), "girls": ("guys",)}.get(word, ())
+
+
+def _before_name(words: Words, at: int) -> bool:
+    """MS is also a degree, MR a scan, and miss a verb."""
+    name = at + 2 if words.lower[at + 1] == "." and words.lower[at] != "miss" else at + 1
+    word = words.lower[name]
+    if words.cased and words.written[at].istitle():
+        return words.capital(name) or (word.isalpha() and not tag(word))
+    if words.cased and words.written[at].isupper():
+        return False
+    if not word.isalpha() or word in FUNCTION_WORDS or words.lower[at - 1] in DETERMINERS | {"i", "to", "we", "you"}:
+        return False
+    return name == at + 2 or not tag(word) or (words.lower[at] == "mr" and word != "imaging")
+
+
+def _in_noun_phrase(words: Words, at: int) -> bool:
+    """Not so in "thanks, man", "you guys" or "to man the desk"."""
+    for before in range(at - 1, at - 5, -1):
+        word = words.lower[before]
+        if word in DETERMINERS or word in ("'s", "one", "two") or tag(word) == "PRP$":
+            return not (
+                word in ("that", "this") and not words.lower[at + 1][:1].isalpha() and words.lower[at] != "guys"
+            )
+        if word in FUNCTION_WORDS or not word[:1].isalnum() or tag(word) in ("UH", "VB", "VBP", "VBZ"):
+            break
+    described = tag(words.lower[at - 1]) == "JJ" and words.lower[at - 1] not in ("sorry", "cool", "ok", "sure")
+    return described or (words.starts_sentence(at) and tag(words.lower[at + 1]) in ("VBZ", "VBN", "VBD"))
+
+
+def _in_proper_name(words: Words, at: int) -> bool:
+    lower = words.lower
+    before, word = lower[at - 1], lower[at]
+    if words.cased and not words.capital(at):
+        return False
+    if word in _EVERYDAY and words.inside_capitals(at) and lower[at + 1] not in ("'s", "'", "of"):
+        return True
+    if word in _SURNAMES:
+        if words.capital(at - 1) and not words.starts_sentence(at - 1):
+            return before not in ("crown", "high", "grand", "young", "first", "the")
+        if (before.isalpha() and not tag(before)) or (before in ("dr", "mr", "ms", "mrs")) or lower[at - 2] == "dr":
+            return True
+        if before == "." and lower[at - 2] in ("mr", "ms", "mrs"):
+            return True
+    for following in range(at + 1, at + 5):
+        if lower[following] in _INSTITUTIONS:
+            # Without capitals, "the girl's school" is a girl's, and "queen's university" is not a queen's.
+            return words.capital(following) or word in _SURNAMES or lower[following] == "hospital"
+        if lower[following] not in ("'s", "'") and not (words.capital(following) or tag(lower[following]) == ""):
+            break
+    return False
