@@ -1,4 +1,4 @@
-"""python -m benchmarks [embedding] [training] [graph] [pipeline] [features]. docs/speed.md has the method."""
+"""python -m benchmarks [embedding] [training] [graph] [pipeline] [features] [swaps]. docs/speed.md has the method."""
 
 import os
 import sys
@@ -9,13 +9,14 @@ import torch
 from glif_pipeline.runtime.hardware import Hardware
 from glif_pipeline.runtime.telemetry import turn_off_telemetry
 
-PARTS = ("embedding", "training", "graph", "pipeline", "features")
+PARTS = ("embedding", "training", "graph", "pipeline", "features", "swaps")
 
 if __name__ == "__main__":
     if not os.environ.get("GLIF_BENCH_DATA") or not set(sys.argv[1:]) <= set(PARTS):
         sys.exit(
             f"Usage: make bench DATA=FOLDER [ONLY='{' '.join(PARTS)}']\n"
-            "FOLDER holds bios.parquet (text, profession, gender) and toxicity.parquet (text, toxic)."
+            "FOLDER holds bios.parquet (text, profession, gender) and toxicity.parquet (text, toxic).\n"
+            "docs/swaps.md lists the files that swaps needs."
         )
     turn_off_telemetry()
     # The peers are set up for the CPU, so ours runs there too.

@@ -109,7 +109,7 @@ def _as_title(words: Words, at: int, noun: Noun) -> Noun:
 
 def _is_person(words: Words, at: int, noun: Noun) -> bool:
     lower = words.lower
-    before, word, after = lower[at - 1], lower[at], lower[at + 1]
+    word, after = lower[at], lower[at + 1]
     around = ((-1, 0), (0, 1), (-2, -1, 0), (-1, 0, 1), (0, 1, 2))
     if words.in_address(at) or any(" ".join(lower[at + step] for step in steps) in _PHRASES for steps in around):
         return False
