@@ -3,12 +3,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from glif_pipeline.counterfactuals.dixon import IDENTITY_TERMS, DixonSwap
-from glif_pipeline.counterfactuals.gender import GenderSwap
+from glif_pipeline.counterfactuals.gender_words import GenderWordSwap
 from glif_pipeline.counterfactuals.kinds import scheme_of
 from glif_pipeline.counterfactuals.spec import read_swap
 from glif_pipeline.runtime.errors import GlifError
 
-GENDER, IDENTITY = GenderSwap(), DixonSwap()
+GENDER, IDENTITY = GenderWordSwap(), DixonSwap()
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import torch
 from scipy.linalg import fractional_matrix_power
 from scipy.optimize import linear_sum_assignment
 
-from glif_pipeline.counterfactuals.gender import GenderSwap
+from glif_pipeline.counterfactuals.gender_words import GenderWordSwap
 from glif_pipeline.encoding.encoder import Encoder
 from glif_pipeline.evaluation.domain_distance import energy_ratio
 from glif_pipeline.methods.dann import Discriminator, reversed_gradient
@@ -325,7 +325,7 @@ def test_veil_hides_related_words_that_it_was_not_given(encoder):
 
 
 def test_veil_collapses_word_pairs_without_replacing_a_word(encoder):
-    scheme = GenderSwap()
+    scheme = GenderWordSwap()
     texts = ["he is a nurse", "she lost her keys", "they thanked him", "he paints, and his work sells"]
     pairs = [(text, scheme.swaps(text, [-1])[0]) for text in texts]
     vocabulary = Vocabulary(scheme.words(range(2)), False, True, texts, pairs, encoder)

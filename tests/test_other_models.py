@@ -8,10 +8,10 @@ from scipy.special import logit
 from transformers import AutoModelForSequenceClassification, AutoTokenizer, pipeline
 
 from glif_pipeline.cli.main import main
-from glif_pipeline.counterfactuals.gender import GenderSwap
+from glif_pipeline.counterfactuals.gender_words import GenderWordSwap
 from glif_pipeline.data.generated import generate
 
-SCHEME = GenderSwap()
+SCHEME = GenderWordSwap()
 TEXTS = [text for text in generate("bios", 60, 0)["text"] if SCHEME.held(text)]
 SWAPS = [SCHEME.swaps(text, SCHEME.targets)[0] for text in TEXTS]
 
@@ -27,7 +27,7 @@ def test_an_audit_finds_the_flips_that_transformers_finds(tiny_bert, tmp_path, p
     tokenizer.save_pretrained(tmp_path)
     pd.DataFrame({"text": TEXTS}).to_csv(tmp_path / "in.csv", index=False)
     files = [str(tmp_path), str(tmp_path / "in.csv"), "--to", str(tmp_path / "flips.csv")]
-    assert main(["audit", *files, "--text", "text", "--swap", "gender"]) == 0
+    assert main(["audit", *files, "--text", "text", "--swap", "gender_words"]) == 0
 
     def labels(texts):
         scores = pipeline("text-classification", model=model, tokenizer=tokenizer, top_k=None)(texts)
@@ -41,14 +41,14 @@ def test_an_audit_finds_the_flips_that_transformers_finds(tiny_bert, tmp_path, p
 
 def test_an_encoder_without_a_head_is_not_audited(tiny_bert, tmp_path, capsys):
     (tmp_path / "in.csv").write_text("text\nHe sang.\n")
-    assert main(["audit", str(tiny_bert), str(tmp_path / "in.csv"), "--text", "text", "--swap", "gender"]) == 2
+    assert main(["audit", str(tiny_bert), str(tmp_path / "in.csv"), "--text", "text", "--swap", "gender_words"]) == 2
     assert "no trained classification head" in capsys.readouterr().err
 
 
 def smoothed(tmp_path, encoder, frame, *more, status=0):
     frame.to_csv(tmp_path / "in.csv", index=False)
     files = [str(tmp_path / "in.csv"), "--to", str(tmp_path / "out.csv"), "--encoder", str(encoder)]
-    assert main(["smooth", *files, "--text", "text", "--swap", "gender", *more]) == status
+    assert main(["smooth", *files, "--text", "text", "--swap", "gender_words", *more]) == status
     return None if status else pd.read_csv(tmp_path / "out.csv")
 
 
