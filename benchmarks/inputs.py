@@ -25,10 +25,10 @@ def table(name: str) -> pd.DataFrame:
 
 def _cached(name: str, source: str, texts: list[str], encoder: str) -> np.ndarray:
     from glif_pipeline import Encoder
-    from glif_pipeline.pipeline.fingerprints import of_file
+    from glif_pipeline.runtime.ownership import checksum
     from glif_pipeline.training.scaler import Scaler
 
-    if not (path := CACHE / f"{name}-{of_file(file(source))[:12]}.npy").exists():
+    if not (path := CACHE / f"{name}-{checksum(file(source))[:12]}.npy").exists():
         CACHE.mkdir(parents=True, exist_ok=True)
         features = Encoder(encoder).encode(texts)
         np.save(path, Scaler.fit(features)(features).numpy())

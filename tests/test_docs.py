@@ -4,7 +4,7 @@ import json
 import re
 from pathlib import Path
 
-from commands import call, only
+from commands import call
 
 from glif_pipeline.data.generated import generate
 
@@ -33,6 +33,6 @@ def test_a_new_method_and_data_set_in_a_new_project(tiny_bert, tmp_path):
     call("snakemake", "--cores", 2, "--config", *small, cwd=tmp_path)
     metrics = json.loads((tmp_path / "results/report/metrics.json").read_text())
     assert set(metrics) == {"tickets", "tickets@1"} and set(metrics["tickets"]) == {"baseline", "clp", "agree"}
-    result = json.loads(only(tmp_path, "results/evaluate/tickets-agree-*/result.json").read_text())
+    result = json.loads((tmp_path / "results/evaluate/tickets/agree/seed0/result.json").read_text())
     assert len(result["training_terms"]) == 4 and len(result["candidates"]) == 2 and "gap" in result["history"]
     assert (tmp_path / "results/report/figures/shift_tickets.pdf").is_file()

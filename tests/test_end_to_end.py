@@ -62,7 +62,7 @@ def test_the_summary(project):
     assert list(summary.columns) == ["dataset", "method", "setting", "metric", "mean", "std", "n"]
     rows = summary[summary["metric"] == "consistency"].set_index("method")
     assert rows["setting"].to_dict() == {name: "transductive" if "glif" in name else "inductive" for name in METHODS}
-    seeds = [pd.read_parquet(file) for file in project.glob("results/evaluate/*-clp-*/predictions.parquet")]
+    seeds = [pd.read_parquet(file) for file in project.glob("results/evaluate/*/clp/*/predictions.parquet")]
     scores = pd.Series([1 - seed["flipped"][seed["swapped"]].mean() for seed in seeds])
     assert rows.loc["clp", ["mean", "std", "n"]].tolist() == pytest.approx([scores.mean(), scores.std(), 2])
     assert (pd.read_csv(project / "results/report/frontier.csv")["method"] == "clp").sum() == 2
@@ -105,8 +105,8 @@ def test_other_test_rows_change_no_inductive_model_and_one_seed_has_no_error_bar
 
     def learnt(out):
         files = [
-            *out.glob("results/train/*seed0*/classifier.safetensors"),
-            *out.glob("results/select/*seed0*/choice.json"),
+            *out.glob("results/train/*/*/seed0/*/classifier.safetensors"),
+            *out.glob("results/train/*/*/seed0/choice.json"),
         ]
         return {file.read_bytes() for file in files}
 
@@ -120,7 +120,7 @@ def test_an_exported_model_repeats_the_runs_predictions(project, model, data, tm
     assert main(["predict", str(model), str(data), "--text", TEXT, "--to", str(tmp_path / "out.parquet")]) == 0
     found, ran = (
         pd.read_parquet(tmp_path / "out.parquet"),
-        pd.read_parquet(only(project, "results/*/*veil-seed0*/pred*")),
+        pd.read_parquet(only(project, "results/evaluate/*/veil/seed0/pred*")),
     )
     assert found["prediction"][ran["source_row"]].tolist() == ran["prediction"].tolist()
     assert list(found.columns) == [
@@ -136,7 +136,7 @@ def test_the_served_model_repeats_them_too(project, model, data, tmp_path):
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
         port = free.getsockname()[1]
-    ran = pd.read_parquet(only(project, "results/*/*veil-seed0*/pred*"))
+    ran = pd.read_parquet(only(project, "results/evaluate/*/veil/seed0/pred*"))
     body = json.dumps({"inputs": {"text": pd.read_csv(data)[TEXT][ran["source_row"]].tolist()}}).encode()
     request = urllib.request.Request(f"http://127.0.0.1:{port}/invocations", body, {"Content-Type": "application/json"})
     shutil.copytree(model, tmp_path / "moved")
@@ -159,7 +159,7 @@ def test_the_served_model_repeats_them_too(project, model, data, tmp_path):
 def test_an_audit_finds_the_runs_consistency_and_sets_the_exit_code(project, data, tmp_path, capsys):
     assert main(["export", "--method", "baseline", "--to", str(tmp_path / "model"), "--out", str(project)]) == 0
     pd.read_csv(data).query("part == 'test'").to_csv(tmp_path / "test.csv", index=False)
-    metrics = json.loads(only(project, "results/*/*baseline-seed0*/result.json").read_text())["metrics"]
+    metrics = json.loads(only(project, "results/evaluate/*/baseline/seed0/result.json").read_text())["metrics"]
     command = ["audit", str(tmp_path / "model"), str(tmp_path / "test.csv"), "--text", TEXT, "--swap", "identity"]
     assert main([*command, "--threshold", str(metrics["consistency"] - 0.001), "--label", LABEL]) == 0
     shown = capsys.readouterr().out

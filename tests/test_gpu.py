@@ -17,7 +17,7 @@ BLOCKS = {name: resolve(name, read_params()["methods"]) for name in read_params(
 DEVICE = "cuda"
 
 
-@pytest.mark.parametrize("name", [name for name, block in BLOCKS.items() if block.base is None])
+@pytest.mark.parametrize("name", [name for name, block in BLOCKS.items() if block.kind in ("features", "rewriting")])
 @pytest.mark.parametrize(("precision", "tolerance"), [("fp32", 0.02), ("bf16", 0.2)])
 def test_training(name, precision, tolerance):
     x, noise = torch.randn(2, 300, 16, generator=torch.Generator().manual_seed(0))

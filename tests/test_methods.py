@@ -32,7 +32,7 @@ from glif_pipeline.veil.rewrite import Veil, Vocabulary
 CPU = Hardware.choose("cpu", "fp32")
 WIDTH = 8
 BLOCKS = read_params()["methods"]
-TRAINED = [name for name in BLOCKS if resolve(name, BLOCKS).base is None]
+TRAINED = [name for name in BLOCKS if resolve(name, BLOCKS).kind in ("features", "rewriting")]
 WEIGHTED = [name for name in TRAINED if "weight" in resolve(name, BLOCKS).values]
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from glif_pipeline.pipeline import resources
-from glif_pipeline.pipeline.job import Job
+from glif_pipeline.pipeline.job import Hints, Job
 from glif_pipeline.pipeline.workers import Workers, visible_gpus
 from glif_pipeline.runtime.errors import GlifError
 
@@ -66,6 +66,8 @@ def test_a_worker_outlives_an_error_and_is_replaced_after_a_kill(log):
     with pytest.raises(GlifError, match="lack of memory"):
         workers.call("probes.die", "job", log, number=signal.SIGKILL)
     assert workers.call("os.getpid", "job", log) != first
+    with pytest.raises(GlifError, match=r"a signal: Interrupt\.$"):
+        workers.call("probes.die", "job", log, number=signal.SIGINT)
 
 
 @pytest.mark.parametrize(("listed", "gpus"), [("2,GPU-a", ("2", "GPU-a")), ("", ()), ("-1", ()), ("NoDevFiles", ())])
@@ -75,7 +77,7 @@ def test_only_the_allotted_gpus_are_used(monkeypatch, listed, gpus):
 
 
 def job(stage, rows=1000, device="auto"):
-    return Job(stage, "job", {}, hints={"rows": rows, "device": device, "steps": 100, "batch_size": 32})
+    return Job(stage, "job", {}, hints=Hints(rows=rows, device=device, trained_rows=3200))
 
 
 @pytest.mark.parametrize("stage", ["prepare", *resources.GPU_STAGES])

@@ -12,7 +12,7 @@ import yaml
 
 from glif_pipeline.counterfactuals.spec import CHOICES, with_absolute_paths
 from glif_pipeline.pipeline import fingerprints
-from glif_pipeline.pipeline.job import WORK
+from glif_pipeline.pipeline.job import PRIVATE
 from glif_pipeline.pipeline.store import write_atomically
 from glif_pipeline.runtime.errors import GlifError
 from glif_pipeline.settings.defaults import PROJECT, read_params
@@ -29,7 +29,7 @@ def main(options: Namespace) -> None:
     if options.cores is not None and options.cores < 1:
         raise GlifError("--cores must be at least 1.")
     # A file, so that no name of a user's passes through a shell on its way to a cluster.
-    request = WORK / "requests" / f"{fingerprints.of_value(changes)[:16]}.json"
+    request = PRIVATE / "requests" / f"{fingerprints.of_value(changes)[:16]}.json"
     write_atomically(options.out / request, json.dumps(changes))
     command = [sys.executable, "-P", "-m", "snakemake", "--snakefile", str(PROJECT / "workflow" / "Snakefile")]
     command += ["--configfile", str(request), "--workflow-profile", "none", *_default_flags()]

@@ -73,7 +73,7 @@ def _unpickle(files: list[Path], target: Path) -> None:
     import torch
     from safetensors.torch import save_file
 
-    weights = {}
+    weights: dict[str, torch.Tensor] = {}
     for file in files:
         try:
             stored = torch.load(file, map_location="cpu", weights_only=True)

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from glif_pipeline.data.corpus import Card, Corpus, View
-from glif_pipeline.pipeline.job import Task, read_json, write_json
+from glif_pipeline.pipeline.job import RECORD, Task, read_json, write_json
+from glif_pipeline.runtime.errors import GlifError
 
 _TABLES = ("rows", "pairs", "mentions")
 
@@ -46,6 +47,8 @@ class Shards:
     """Memory-mapped features. Input i is row i // shards of shard i % shards, which balances the shards."""
 
     def __init__(self, folders: Sequence[Path]) -> None:
+        if len({read_json(folder / RECORD)["precision"] for folder in folders}) > 1:
+            raise GlifError("The features were made in different precisions. Make them again: snakemake -R embed_shard")
         self._files = [folder / "features.npy" for folder in folders]
 
     def __getitem__(self, inputs: np.ndarray) -> np.ndarray:

@@ -7,97 +7,97 @@ import shutil
 import subprocess
 import sys
 import time
+from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import asdict
 from functools import cache
 from importlib import import_module, metadata
 from pathlib import Path
 from typing import Any
 
 from glif_pipeline.pipeline import fingerprints, store
-from glif_pipeline.pipeline.job import RECORD, Job, Task, read_json, write_json
+from glif_pipeline.pipeline.job import LAYOUT_VERSION, RECORD, Hints, Job, Task, read_json, write_json
+from glif_pipeline.runtime import ownership
 from glif_pipeline.runtime.errors import GlifError
-from glif_pipeline.settings.defaults import PACKAGE
+from glif_pipeline.runtime.source_files import PACKAGE
 
 _LIBRARIES = ("glif_pipeline", "torch", "transformers", "geomloss", "numpy", "pandas", "scipy", "snakemake")
 
 
 def request(job: Job, threads: int) -> dict[str, Any]:
     """The arguments of `execute`."""
-    inputs = {role: str(other.folder) for role, other in job.inputs.items()}
-    task = {
-        "name": job.name,
+    return {
+        "folder": str(job.folder),
         "settings": job.settings,
         "method": job.method,
-        "hints": {**job.hints, "threads": threads},
-    }
-    return {
-        "task": task,
-        "inputs": inputs,
+        "hints": asdict(job.hints) | {"threads": threads},
+        "inputs": {role: str(other.folder) for role, other in job.inputs.items()},
         "files": job.files,
         "modules": job.modules,
         "code": job.code,
-        "folder": str(job.folder),
     }
 
 
 def execute(
-    task: dict[str, Any],
+    folder: str,
+    settings: dict[str, Any],
+    method: str,
+    hints: dict[str, Any],
     inputs: dict[str, str],
     files: dict[str, str],
     modules: list[str],
     code: str,
-    folder: str,
 ) -> float:
     """Returns the seconds taken."""
-    started = time.time()
+    started, target = time.time(), Path(folder)
     with suppress(OSError):
         Path("/proc/self/clear_refs").write_text("5")  # Resets the peak memory, which is the last job's.
     (out := store.scratch_path()).mkdir()
     (out / RECORD).touch()
     paths = {role: Path(path) for role, path in inputs.items()}
-    given = Task(**task, inputs=paths, files=list(map(Path, files)), out=out, provenance={})
+    task = Task(target.name, settings, paths, list(map(Path, files)), method, Hints(**hints), out, provenance={})
     try:
         # Before as well as after, or edited code could leave a checkpoint under the old code's name.
         _check_code(modules, code)
         stage = import_module(modules[0])
         imported = time.time()
-        stage.run(given)
+        stage.run(task)
         _check_code(modules, code)
-        for path, digest in files.items():
-            if fingerprints.of_file(Path(path)) != digest:
-                raise GlifError(f"{path} was edited during the run. Run the same command again.")
+        check_files(files)
         if not (out / RECORD).exists():
             raise GlifError("A newer run has cleared this job's temporary files.")
-        outputs = {
-            str(path.relative_to(out)): {"bytes": path.stat().st_size, "sha256": fingerprints.of_file(path)}
-            for path in sorted(out.rglob("*"))
-            if path.is_file() and path.name != RECORD
-        }
-        sources: dict[str, Any] = {}
-        for upstream in paths.values():
-            sources |= read_json(upstream / RECORD)["sources"]
+        upstream = [read_json(path / RECORD) for path in paths.values()]
+        sources = {name: source for record in upstream for name, source in record["sources"].items()}
         record = {
-            "job": task["name"],
-            "settings": task["settings"],
-            "method": task["method"],
+            "layout_version": LAYOUT_VERSION,
+            "stage": target.parent.name,
+            "job": task.name,
+            "settings": settings,
+            "method": method,
             "inputs": {role: f"{path.parent.name}/{path.name}" for role, path in paths.items()},
-            "sources": sources | given.provenance.pop("sources", {}),
+            "made_from": store.made_from(upstream),
+            "sources": sources | task.provenance.pop("sources", {}),
             "code": {"hash": code, "commit": _commit()},
             "libraries": _libraries(),
-            **given.provenance,
+            **task.provenance,
             "finished": time.time(),
             "seconds": round(time.time() - started, 3),
             "import_seconds": round(imported - started, 3),
             "peak_memory_mb": _peak_memory_mb(),
-            "outputs": outputs,
+            "outputs": ownership.stamps(out, RECORD),
         }
         write_json(out / RECORD, record)
-        if not store.intact(Path(folder)):
-            store.install(out, Path(folder))
-        shutil.rmtree(given.checkpoints, ignore_errors=True)
+        ownership.install(out, target, RECORD)
+        shutil.rmtree(task.checkpoints, ignore_errors=True)
     finally:
         shutil.rmtree(out, ignore_errors=True)
     return time.time() - started
+
+
+def check_files(files: Mapping[str, str]) -> None:
+    for path, digest in files.items():
+        if ownership.checksum(Path(path)) != digest:
+            raise GlifError(f"{path} was edited during the run. Run the same command again.")
 
 
 def _check_code(modules: list[str], code: str) -> None:

@@ -1,5 +1,6 @@
 """Assemble a model folder from a run's results. The folder is an MLflow model too."""
 
+import os
 import shutil
 import tempfile
 import warnings
@@ -8,34 +9,42 @@ from pathlib import Path
 from typing import Any
 
 from glif_pipeline.deploy.layout import DESCRIPTION, ENCODER, FORMAT_VERSION, WEIGHTS
-from glif_pipeline.encoding.weights import copy_model, fetch
-from glif_pipeline.pipeline import store
-from glif_pipeline.pipeline.job import RECORD, RESULTS, WORK, read_json, write_json
+from glif_pipeline.encoding.weights import copy_model
+from glif_pipeline.pipeline.job import RECORD, read_json, write_json
+from glif_pipeline.pipeline.study import Study
 from glif_pipeline.pipeline.tracking import Tracker
+from glif_pipeline.runtime import ownership
 from glif_pipeline.runtime.errors import GlifError
-from glif_pipeline.settings.defaults import PACKAGE
-from glif_pipeline.settings.validation import unknown
+from glif_pipeline.runtime.source_files import PACKAGE
 
 _NEEDED = ("torch", "transformers", "safetensors", "huggingface_hub", "numpy", "pandas", "scipy", "mlflow")
+_FORMAT_1_FILES = (
+    *(DESCRIPTION, WEIGHTS, "MLmodel", "conda.yaml", "python_env.yaml", "requirements.txt", "code/glif_pipeline/**/*"),
+    *(f"{ENCODER}/*.{suffix}" for suffix in ("json", "txt", "model", "safetensors", "bin")),
+)
 
 
 def export(project: Path, method: str, dataset: str | None, seed: int, target: Path) -> dict[str, Any]:
     """Returns the model's description."""
-    evaluation, facts = _evaluation(project, method, dataset, seed)
-    result = read_json(evaluation / "result.json")
+    study = Study(project)
+    dataset = study.dataset(dataset)
+    result = read_json(study.evaluation(dataset, method, seed) / "result.json")
     if result["model"].startswith("smooth/"):
         raise GlifError(
             f"{method} is transductive: it smooths the scores of a whole set of texts together, so it has no model "
             f"that predicts one text. Export its base, {result['settings']['method']['base']}, and apply "
             "`glif smooth` to that model's scores."
         )
-    if target.exists() and not (target / DESCRIPTION).is_file() and (target.is_file() or any(target.iterdir())):
-        raise GlifError(f"{target} exists, and is not an exported model. Choose another --to.")
-    trained = _stored(project, result["model"])
+    _check_target(target)
+    trained = study.folder(result["model"])
     record = read_json(trained / RECORD)
-    description: dict[str, Any] = facts | {
+    description: dict[str, Any] = {
+        "study": study.settings["study"],
+        "dataset": dataset,
+        "method": method,
+        "seed": seed,
         "format_version": FORMAT_VERSION,
-        "classes": read_json(_stored(project, record["inputs"]["prepare"]) / "card.json")["classes"],
+        "classes": read_json(study.folder(record["inputs"]["prepare"]) / "card.json")["classes"],
         "max_length": record["settings"]["max_length"],
         "precision": record["settings"]["precision"],
         "veil": read_json(trained / "model.json")["veil"],
@@ -45,72 +54,40 @@ def export(project: Path, method: str, dataset: str | None, seed: int, target: P
             key: record[key] for key in ("job", "settings", "sources", "code", "libraries", "device", "precision")
         },
     }
-    target = target.resolve()
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".glif-") as scratch:
-        _save_as_mlflow_model(folder := Path(scratch) / "model", description["classes"])
+    with ownership.drafting(target) as folder:
+        _save_as_mlflow_model(folder, description["classes"])
         pooling = record["sources"]["encoder"].get("pooling", ["mean"])  # What the features were made with.
-        copy_model(_encoder(project, record), folder / ENCODER, pooling)
+        copy_model(study.encoder(record), folder / ENCODER, pooling)
         shutil.copyfile(trained / WEIGHTS, folder / WEIGHTS)
         write_json(folder / DESCRIPTION, description)
-        # Files that a user has added to an earlier export stay.
-        for kept in target.glob("*"):
-            if not (folder / kept.name).exists():
-                (shutil.copytree if kept.is_dir() else shutil.copy2)(kept, folder / kept.name)
-        store.install(folder, target)
     return description
+
+
+def _check_target(target: Path) -> None:
+    if ownership.read_record(target) or not target.exists() or (target.is_dir() and not any(target.glob("[!.]*"))):
+        return
+    if not ((target / DESCRIPTION).is_file() and (target / WEIGHTS).is_file()):
+        raise GlifError(f"{target} exists, and is not an exported model. Choose another --to.")
+    # Format 1 kept no list of its files.
+    files = [path for pattern in _FORMAT_1_FILES for path in target.glob(pattern) if path.is_file()]
+    ownership.write_record(target, files)
 
 
 def log_model(folder: Path, description: dict[str, Any]) -> str:
     """The URI of the model in the store of the project in the working directory."""
     tracker = Tracker(Path(), description["study"])
-    job = f"export/{description['provenance']['job']}"
-    with tracker.run(
-        f"export {description['dataset']} {description['method']}", job, tracker.runs().get(job)
-    ) as run_id:
-        logged = tracker.client.search_logged_models([tracker.experiment], f"source_run_id = '{run_id}'")
-        model = (
-            logged[0]
-            if logged
-            else tracker.client.create_logged_model(tracker.experiment, description["method"], run_id)
-        )
-        tracker.client.log_model_artifacts(model.model_id, str(folder))
-        tracker.client.finalize_logged_model(model.model_id, "READY")
+    client, job = tracker.client, f"export/{description['provenance']['job']}"
+    name = f"export {description['method']} {description['dataset']}"
+    with tracker.run(name, job, tracker.runs().get(job)) as run_id, tempfile.TemporaryDirectory() as links:
+        logged = client.search_logged_models([tracker.experiment], f"source_run_id = '{run_id}'")
+        model = logged[0] if logged else client.create_logged_model(tracker.experiment, description["method"], run_id)
+        # MLflow uploads a whole folder, and a user may keep files of their own in the model's.
+        for file in ownership.listed(folder):
+            Path(links, file).parent.mkdir(parents=True, exist_ok=True)
+            Path(links, file).symlink_to(folder / file)
+        client.log_model_artifacts(model.model_id, links)
+        client.finalize_logged_model(model.model_id, "READY")
     return model.model_uri
-
-
-def _evaluation(project: Path, method: str, dataset: str | None, seed: int) -> tuple[Path, dict[str, Any]]:
-    if (report := store.record_of(project / RESULTS / "report")) is None:
-        raise GlifError(
-            f"{project.resolve()} holds no finished run. Run `glif run` first, or give its folder as --out."
-        )
-    settings = report["settings"]
-    titles = [part["title"] for part in settings["parts"]]
-    if dataset is None and len(titles) > 1:
-        raise GlifError(f"The run has several data sets. Choose one with --dataset: {', '.join(titles)}.")
-    if (dataset := dataset or titles[0]) not in titles:
-        raise unknown("data set", dataset, titles)
-    if method not in settings["methods"]:
-        raise GlifError(f"The last run has no method {method}. It has: {', '.join(settings['methods'])}.")
-    if not 0 <= seed < settings["seeds"]:
-        raise GlifError(f"The run's seeds are 0 to {settings['seeds'] - 1}, not {seed}.")
-    folder = _stored(project, report["inputs"][f"evaluate/{titles.index(dataset)}/{method}/{seed}"])
-    return folder, {"study": settings["study"], "dataset": dataset, "method": method, "seed": seed}
-
-
-def _stored(project: Path, job: str) -> Path:
-    for tree in (RESULTS, WORK):
-        if store.intact(project / tree / job):
-            return project / tree / job
-    raise GlifError(f"{project / RESULTS / job} is missing. Run the study again, or `dvc pull`.")
-
-
-def _encoder(project: Path, record: dict[str, Any]) -> Path:
-    """After a `dvc pull`, a hub encoder's weights are not in the project."""
-    job, source = record["inputs"]["encoder"], record["sources"]["encoder"]
-    if job.startswith("fetch/") and source["revision"] and not store.intact(project / WORK / job):
-        return fetch(source["name"], source["revision"])
-    return _stored(project, job)
 
 
 def _save_as_mlflow_model(folder: Path, classes: list[str]) -> None:
@@ -118,6 +95,7 @@ def _save_as_mlflow_model(folder: Path, classes: list[str]) -> None:
     from mlflow.models import ModelSignature
     from mlflow.types import ColSpec, Schema
 
+    os.environ["MLFLOW_UV_AUTO_DETECT"] = "false"  # It would take along the user's own pyproject.toml and uv.lock.
     warnings.filterwarnings("ignore", ".*input example")  # One would cost a second load of the model.
     outputs: list[Any] = [
         ColSpec("string", "prediction"),

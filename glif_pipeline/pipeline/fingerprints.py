@@ -1,7 +1,8 @@
-"""Content hashes of files, of settings, and of the code that a job runs."""
+"""Content hashes of settings, and of the code that a job runs."""
 
 import hashlib
 import json
+import os
 import re
 from collections.abc import Iterable
 from functools import cache
@@ -9,30 +10,19 @@ from pathlib import Path
 from typing import Any
 
 from glif_pipeline.runtime.errors import GlifError
-from glif_pipeline.settings.defaults import PACKAGE
+from glif_pipeline.runtime.ownership import checksum
+from glif_pipeline.runtime.source_files import PACKAGE, Source, module_file, read_source
 
-# A project's own methods are the package `methods` in its folder.
-_ROOTS = {"glif_pipeline": PACKAGE.parent, "methods": Path()}
-_IMPORT = re.compile(
-    r"^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+import[ \t]+(\([^)]*\)|.*)|import[ \t]+([\w.]+))", re.MULTILINE
-)
-_DATA_FILE = re.compile(r"[\w-]+\.(?:yaml|html|css|j2|txt)\b")
+_OWN_METHODS = Path("methods")
+_MODULE = re.compile(r"\w{1,80}(\.\w{1,80})*", re.ASCII)
 
 
 def of_value(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 
-def of_file(path: Path) -> str:
-    try:
-        with path.open("rb") as stream:
-            return hashlib.file_digest(stream, "sha256").hexdigest()
-    except OSError as error:
-        raise GlifError(f"Cannot read {path}: {error.strerror}.") from None
-
-
 def of_code(modules: Iterable[str]) -> str:
-    """Covers these modules, all of the project's that they import, and the data files that those name."""
+    """Covers these modules, all of the package's and the project's that they import, and their data files."""
     digests: dict[str, str] = {}
     waiting = list(modules)
     while waiting:
@@ -46,22 +36,44 @@ def forget_code() -> None:
     _read.cache_clear()
 
 
-def _path(module: str) -> Path | None:
-    root = _ROOTS.get(module.partition(".")[0])
-    path = root / f"{module.replace('.', '/')}.py" if root is not None else None
-    return path if path is not None and path.is_file() else None
-
-
 @cache
 def _read(module: str) -> tuple[str, list[str]]:
-    if (path := _path(module)) is None:
+    if (path := module_file(module)) is None:
         raise GlifError(f"The source file of {module} is missing.")
-    source = path.read_text(encoding="utf-8")
-    imports = []
-    for origin, names, plain in _IMPORT.findall(source):
-        origin = module.rpartition(".")[0] + origin.rstrip(".") if origin.startswith(".") else origin or plain
-        if origin.partition(".")[0] in _ROOTS:
-            imports += [origin] if _path(origin) else [f"{origin}.{name}" for name in re.findall(r"\w+", names)]
-    data = [path.with_name(name) for name in sorted(set(_DATA_FILE.findall(source)))]
-    digest = of_value([source, [of_file(file) for file in data if file.is_file()]])
-    return digest, [name for name in imports if _path(name)]
+    source = read_source(module, path)
+    if path.is_relative_to(PACKAGE):
+        imports = {name for name in source.imports if name.startswith(f"{PACKAGE.name}.")}
+        data = _data_beside(path, source.strings)
+    else:
+        imports = _may_import(module, source)
+        here = (Path(name) for name in source.strings if os.path.isfile(name))  # noqa: PTH113 (any string is safe)
+        # A project's code may also build a file's name as it runs.
+        data = {*_data_beside(path, source.strings), *_data_in(_OWN_METHODS), *here}
+    digest = of_value([source.text, sorted((file.name, checksum(file)) for file in data)])
+    return digest, [name for name in imports if name != PACKAGE.name and module_file(name)]
+
+
+def _may_import(module: str, source: Source) -> set[str]:
+    """Also by a name in a string, from the module's own folder, and the packages on the way."""
+    names = {*source.imports, *filter(_MODULE.fullmatch, source.strings)}
+    if package := module.rpartition(".")[0]:
+        names |= {f"{package}.{name}" for name in names}
+    return {name.rsplit(".", depth)[0] for name in (module, *names) for depth in range(name.count(".") + 1)}
+
+
+def _data_beside(module: Path, strings: set[str]) -> set[Path]:
+    """The files beside a module that it names, and those in the folders of data that it names."""
+    named = {text.partition("/")[0] for text in strings}
+    found = set()
+    for path in (path for path in module.parent.iterdir() if path.name in named):
+        if path.is_file():
+            found.add(path)
+        # Beside a project's top-level module lie results/ and work/, which no method should follow.
+        elif module.parent != Path() and not (path / "__init__.py").exists():
+            found |= _data_in(path)
+    return found
+
+
+def _data_in(folder: Path) -> set[Path]:
+    files = (path for path in folder.rglob("[!.]*") if path.is_file() and not path.name.endswith("~"))
+    return {path for path in files if path.suffix not in (".py", ".pyc", ".md")}

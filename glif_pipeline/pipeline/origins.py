@@ -7,9 +7,10 @@ from typing import Any
 from glif_pipeline.data.sources import HUB_SETS, LAYOUTS
 from glif_pipeline.encoding.weights import current_revision, model_files
 from glif_pipeline.pipeline import fingerprints
-from glif_pipeline.pipeline.job import WORK, Job, safe_name
+from glif_pipeline.pipeline.job import WORK, Hints, Job, safe_name
 from glif_pipeline.pipeline.store import HOME, write_atomically
 from glif_pipeline.runtime.errors import GlifError
+from glif_pipeline.runtime.ownership import checksum
 from glif_pipeline.settings.schema import Dataset, Settings
 from glif_pipeline.settings.validation import unknown
 
@@ -25,7 +26,7 @@ def located(path: str) -> Path:
 
 
 def hashed(paths: list[Path]) -> dict[str, str]:
-    return {str(path): fingerprints.of_file(path) for path in paths}
+    return {str(path): checksum(path) for path in paths}
 
 
 def encoder_job(settings: Settings) -> Job:
@@ -63,7 +64,7 @@ def data_origin(name: str, dataset: Dataset, seed: int) -> tuple[Job | None, lis
         hub, by_hand = HUB_SETS[source], located(f"data/{source}")
         present = [path for file in hub.files if (path := by_hand / Path(file).name).is_file()]
         recipe = {"source": source, "repo": hub.repo, "revision": hub.revision, "verify": dataset.verify}
-        job = Job("download", source, recipe, files=hashed(present), hints={"by_hand": str(by_hand)})
+        job = Job("download", source, recipe, files=hashed(present), hints=Hints(by_hand=str(by_hand)))
         return job, [], {"layout": source}, min(hub.rows, dataset.rows or hub.rows)
     if not dataset.files or (source == "file" and (len(dataset.files) > 1 or not (dataset.text and dataset.label))):
         raise GlifError(

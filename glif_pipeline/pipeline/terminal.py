@@ -2,13 +2,23 @@
 
 import logging
 import os
+import signal
 import sys
-from typing import TextIO
+import threading
+from typing import Any, TextIO
+
+from glif_pipeline.runtime.progress import log
 
 #: Raised into Snakemake for a job whose real error is shown when the run ends.
 JOB_FAILED = "The job failed; its error is at the end of the run."
-_AFTERMATH = ("Exiting because a job execution failed", "At least one job did not complete", "Error in rule")
-_NO_NEWS = (*_AFTERMATH, "SLURM account", "sacct", "Removing output files of failed")
+_NO_NEWS = (
+    "Exiting because a job execution failed",
+    "At least one job did not complete",
+    "Error in rule",
+    "SLURM account",
+    "sacct",
+    "Removing output files of failed",
+)
 
 
 def say(text: str, stream: TextIO | None = None) -> None:
@@ -21,6 +31,23 @@ def say(text: str, stream: TextIO | None = None) -> None:
         with open(os.devnull, "w") as nowhere:  # noqa: PTH123
             for number in (1, 2):
                 os.dup2(nowhere.fileno(), number)
+
+
+def show_messages() -> None:
+    log.handlers, log.propagate = [logging.StreamHandler()], False
+
+
+def notice_interrupt() -> threading.Event:
+    """Set at Ctrl-C, which Snakemake goes on to handle as any failure."""
+    interrupted = threading.Event()
+
+    def handle(number: int, frame: Any) -> None:
+        interrupted.set()
+        signal.default_int_handler(number, frame)
+
+    if threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGINT, handle)
+    return interrupted
 
 
 def is_no_traceback(record: logging.LogRecord) -> bool:

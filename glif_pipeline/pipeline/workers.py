@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import threading
@@ -45,7 +46,7 @@ class Workers:
             with suppress(BrokenPipeError):
                 print(json.dumps(request), file=process.stdin, flush=True)
             if not (line := process.stdout.readline()):
-                raise GlifError(f"The job's process was ended (status {process.wait()}), perhaps for lack of memory.")
+                raise GlifError(_cause_of_death(process.wait()))
             reply = json.loads(line)
             self._idle[device].append(process)
         if "error" in reply:
@@ -68,6 +69,14 @@ class Workers:
             with self._changed:
                 self._jobs_on[device] -= 1
                 self._changed.notify()
+
+
+def _cause_of_death(status: int) -> str:
+    if status == -signal.SIGKILL:
+        return "The job's process was killed, perhaps for lack of memory."
+    if status < 0:
+        return f"The job's process was ended by a signal: {signal.strsignal(-status)}."
+    return f"The job's process ended with status {status}."
 
 
 def _start(device: str) -> subprocess.Popen[str]:

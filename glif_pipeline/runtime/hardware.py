@@ -29,12 +29,16 @@ class Hardware:
     def bf16(self) -> bool:
         return self.dtype == torch.bfloat16
 
+    @property
+    def precision(self) -> str:
+        return "bf16" if self.bf16 else "fp32"
+
     def autocast(self) -> torch.autocast:
         return torch.autocast(self.device.type, torch.bfloat16, enabled=self.bf16)
 
     def describe(self) -> dict[str, str]:
         name = torch.cuda.get_device_name() if self.device.type == "cuda" else "cpu"
-        return {"device": name, "precision": "bf16" if self.bf16 else "fp32"}
+        return {"device": name, "precision": self.precision}
 
 
 def _native_bf16(cuda: bool) -> bool:

@@ -7,8 +7,9 @@ is ours. One that a user has edited is kept under another name. Any other file i
 import hashlib
 import json
 import shutil
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from typing import Any, TypedDict
@@ -35,8 +36,15 @@ def checksum(path: Path) -> str:
 
 def stamps(folder: Path, record: str = MANIFEST) -> dict[str, Stamp]:
     """For a record's `outputs`: every file of a folder that we have just written."""
-    files = (path for path in sorted(folder.rglob("*")) if path.is_file() and path != folder / record)
+    return _stamps(folder, (path for path in sorted(folder.rglob("*")) if path.is_file() and path != folder / record))
+
+
+def _stamps(folder: Path, files: Iterable[Path]) -> dict[str, Stamp]:
     return {str(path.relative_to(folder)): {"bytes": path.stat().st_size, "sha256": checksum(path)} for path in files}
+
+
+def write_record(folder: Path, files: Iterable[Path]) -> None:
+    (folder / MANIFEST).write_text(json.dumps({"outputs": _stamps(folder, files)}, indent=1), encoding="utf-8")
 
 
 def read_record(folder: Path, record: str = MANIFEST) -> dict[str, Any] | None:
@@ -100,13 +108,23 @@ def install(draft: Path, folder: Path, record: str = MANIFEST) -> None:
     The old files all go before a new one comes, so a kill leaves an incomplete folder and never a mixed one.
     """
     if not (draft / record).exists():
-        (draft / record).write_text(json.dumps({"outputs": stamps(draft, record)}, indent=1), encoding="utf-8")
+        write_record(draft, [path for path in sorted(draft.rglob("*")) if path.is_file()])
     names = listed(draft, record)
     check_free(folder, names, record)
     release(folder, record)
     for name in (record, *names):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.move(draft / name, folder / name)
+
+
+@contextmanager
+def drafting(folder: Path) -> Iterator[Path]:
+    """An empty folder to write into. If all goes well, its files replace ours in `folder`."""
+    check_free(folder, [])
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder, prefix=".glif-") as draft:
+        yield Path(draft)
+        install(Path(draft), folder)
 
 
 def check_not_input(target: Path, inputs: Iterable[str | Path | None]) -> None:

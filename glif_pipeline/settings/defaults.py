@@ -6,8 +6,8 @@ from typing import Any
 import yaml
 
 from glif_pipeline.runtime.errors import GlifError
+from glif_pipeline.runtime.source_files import PACKAGE
 
-PACKAGE = Path(__file__).parent.parent
 #: Holds params.yaml, dvc.yaml, workflow/ and profiles/: the checkout, or the wheel's copy of them.
 PROJECT = PACKAGE / "project" if (PACKAGE / "project").is_dir() else PACKAGE.parent
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from glif_pipeline.runtime.errors import GlifError
-from glif_pipeline.settings.defaults import PACKAGE
+from glif_pipeline.runtime.source_files import PACKAGE, class_constant
 from glif_pipeline.settings.validation import unknown
 
 PAPER_METHODS = ("baseline", "glif", "glif_nrw", "sensei", "sensr", "clp", "dann", "vada", "wda")
@@ -19,18 +19,15 @@ Blocks = Mapping[str, Any]
 @dataclass(frozen=True)
 class Block:
     module: str
+    #: As the method's class declares it: features, rewriting, smoothing or tuning.
+    kind: str
     #: The candidate values of each setting.
     values: dict[str, list[Any]]
 
     @property
     def base(self) -> str | None:
-        """The method whose logits a transductive method smooths."""
-        return self.values["base"][0] if "base" in self.values else None
-
-    @property
-    def rewrites(self) -> bool:
-        """Whether the method acts before the encoder: each such method has a placeholder."""
-        return "placeholder" in self.values
+        """The method whose logits this one smooths, or whose encoder it tunes further."""
+        return self.values.get("base", [None])[0] if self.kind in ("smoothing", "tuning") else None
 
     def candidates(self, budget: int) -> list[dict[str, Any]]:
         """The whole grid, or a fixed random part of it if it is larger than the budget."""
@@ -58,9 +55,9 @@ def resolve(name: str, blocks: Blocks, project: Path = Path(), chain: tuple[str,
     if "like" in block:
         parent = resolve(str(block.pop("like")), blocks, project, (*chain, name))
     elif (project / "methods" / f"{name}.py").is_file():
-        parent = Block(f"methods.{name}", {})
+        parent = _declared(f"methods.{name}", project)
     elif (PACKAGE / "methods" / f"{name}.py").is_file():
-        parent = Block(f"glif_pipeline.methods.{name}", {})
+        parent = _declared(f"glif_pipeline.methods.{name}", project)
     else:
         raise unknown("method", name, [other for other in blocks if other != name])
     values = dict(parent.values)
@@ -70,25 +67,44 @@ def resolve(name: str, blocks: Blocks, project: Path = Path(), chain: tuple[str,
             many = "" if key == "base" else ", or a list of candidates"
             raise GlifError(f"The setting methods.{name}.{key} is {value!r}: give one value{many}.")
         values[key] = list(dict.fromkeys(map(_canonical, listed)))
-    return Block(parent.module, dict(sorted(values.items())))
+    return Block(parent.module, parent.kind, dict(sorted(values.items())))
+
+
+def _declared(module: str, project: Path) -> Block:
+    return Block(module, class_constant(module, "kind", project) or "features", {})
+
+
+def reference_of(block: Block) -> str:
+    """The method that is trained the same way, with no regard to fairness."""
+    return "tuned" if block.kind == "tuning" else "baseline"
 
 
 def methods_to_run(wanted: list[str] | str, blocks: Blocks, project: Path = Path()) -> dict[str, Block]:
-    """The wanted methods with the baseline, bases and controls that they need."""
+    """The wanted methods with the references, bases and controls that they need."""
     resolved = {name: resolve(name, blocks, project) for name in blocks}
     listed = [name.strip().lower() for name in (wanted.split(",") if isinstance(wanted, str) else wanted)]
     sets = {"paper": PAPER_METHODS, "all": tuple(blocks), "": ()}
-    names = {"baseline"} | {name for item in listed for name in sets.get(item, (item,))}
+    names = {name for item in listed for name in sets.get(item, (item,))} or {"baseline"}
     for name in sorted(names):
         block = resolve(name, blocks, project)
+        names.add(reference_of(block))
         if block.base is not None:
-            if resolve(block.base, blocks, project).base is not None:
-                raise GlifError(f"methods.{name}.base must be a trained method, and {block.base} is not.")
+            _check_base(name, block, resolve(block.base, blocks, project))
             names.add(block.base)
         for domains in block.values.get("domains", []):
             controls = [key for key, other in resolved.items() if other.module.endswith(".control")]
             names.update([key for key in controls if resolved[key].values.get("domains") == [domains]][:1])
     return {name: resolved[name] for name in blocks if name in names}
+
+
+def _check_base(name: str, block: Block, base: Block) -> None:
+    if block.kind == "smoothing" and base.kind not in ("features", "rewriting"):
+        raise GlifError(f"methods.{name}.base must be a method that is trained on features, and {block.base} is not.")
+    if block.kind == "tuning" and (base.kind != "tuning" or base.base or len(base.candidates(2)) > 1):
+        raise GlifError(
+            f"methods.{name}.base must be a method that tunes the encoder, with no base of its own and one value "
+            f"for each setting, and {block.base} is not."
+        )
 
 
 def _canonical(value: Any) -> Any:

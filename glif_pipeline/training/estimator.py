@@ -14,7 +14,6 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 from torch import Tensor
 
 from glif_pipeline.methods.shared.method import Method
-from glif_pipeline.methods.shared.rewriting import Rewriting
 from glif_pipeline.methods.shared.training_data import TrainingData
 from glif_pipeline.runtime.arrays import as_matrix
 from glif_pipeline.runtime.errors import GlifError
@@ -149,16 +148,15 @@ class FairClassifier(ClassifierMixin, BaseEstimator):
 
     def _method(self, blocks: dict[str, Any], *, paired_only: bool) -> Method:
         block = resolve(self.method, blocks)
-        if block.base is not None:
+        if block.kind == "smoothing":
             raise GlifError(f"{self.method} is transductive. Fit a baseline, and pass its logits to smooth().")
+        if block.kind != "features":
+            raise GlifError(f"{self.method} works on texts, not features. Train it with `glif run`.")
         values = block.candidates(1)[0]
         if paired_only and "domains" in values:
             values["domains"] = "counterfactuals"
         given = {name: value for name, value in self._settings.items() if value is not None}
-        method = build(block.module, values | given, self.method)
-        if isinstance(method, Rewriting):
-            raise GlifError(f"{self.method} works on texts, not features. Train it with `glif run`.")
-        return method
+        return build(block.module, values | given, self.method)
 
 
 @contextmanager

@@ -5,7 +5,6 @@ from dataclasses import is_dataclass
 from importlib import import_module
 from typing import Any
 
-from glif_pipeline.methods.shared.method import Method
 from glif_pipeline.runtime.errors import GlifError
 
 
@@ -15,7 +14,7 @@ def method_class(module_name: str) -> type:
         value
         for value in vars(import_module(module_name)).values()
         if isinstance(value, type) and value.__module__ == module_name and is_dataclass(value)
-        if issubclass(value, Method) or hasattr(value, "smoothed")
+        if hasattr(value, "kind")
     ]
     if len(classes) != 1:
         raise GlifError(f"{module_name} must define one dataclass that extends Method; it has {len(classes)}.")

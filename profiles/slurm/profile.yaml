@@ -6,11 +6,11 @@ retries: 2
 # One failed job must not waste the night.
 keep-going: true
 latency-wait: 60
-# Works with or without SLURM's accounting.
-slurm-status-command: squeue
+# Only for a cluster without accounting. squeue cannot see a hidden partition or an expired job, and then waits for ever.
+# slurm-status-command: squeue
 
 # Short jobs queue together. Each takes the one `turn` of its SLURM job, so they run one after another on one GPU.
-groups: [train=train, smooth=smooth]
+groups: [train_candidate=train, smooth=smooth]
 group-components: [train=8, smooth=8]
 resources: [turn=1]
 set-resource-scopes: [turn=local]

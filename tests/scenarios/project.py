@@ -80,7 +80,7 @@ class Project:
             {
                 "study": "small",
                 "studies.small": study | {"steps": 30, "batch_size": 32},
-                "datasets.bios": {"files": ["bios.csv"], "swap": "gender"} | columns,
+                "datasets.bios": {"files": ["bios.csv"], "swap": "gender_words"} | columns,
                 "training.hidden": 64,
                 "training.learning_rate": 0.01,
                 "methods.clp": {"weight": 1},
@@ -123,7 +123,7 @@ class Project:
 
     def numbers(self):
         """The metrics, and the checksum of every array and model in results/."""
-        records = [json.loads(path.read_text()) for path in self.folder.glob("results/*/*/job.json")]
+        records = [json.loads(path.read_text()) for path in self.folder.glob("results/**/job.json")]
         return self.metrics(), {
             (record["job"], name): file["sha256"]
             for record in records

@@ -30,6 +30,7 @@ def slurm(tmp_path_factory):
 
 def impatient(project):
     settings = ["slurm-init-seconds-before-status-checks: 2", "seconds-between-status-checks: 2"]
+    settings.append("slurm-status-command: squeue")  # This cluster has no accounting.
     project.append("profiles/slurm/profile.yaml", "\n".join(settings) + "\n")
 
 

@@ -1,11 +1,41 @@
+rule prepare:
+    """Split a data set and make its counterfactuals. It goes first, so that bad data fails early."""
+    input:
+        settings=settings_of("prepare"),
+        tokenizer=planned("prepare", "work/fetch/{name}"),
+        data=planned("prepare", "work/download/{name}", "work/generate/{name}"),
+        own_data=own_files("prepare"),
+    output:
+        multiext(
+            "results/prepare/{dataset}/",
+            "rows.parquet",
+            "pairs.parquet",
+            "inputs.parquet",
+            "mentions.parquet",
+            "annotations.parquet",
+            "card.json",
+            "overview.json",
+        ),
+    log:
+        "work/logs/prepare/{dataset}.log",
+    priority: 1
+    resources:
+        mem_mb=memory("prepare"),
+        runtime=minutes("prepare"),
+    run:
+        execute("prepare", wildcards, threads)
+
+
 rule finetune:
     """Fine-tune the encoder on the training split."""
     input:
-        inputs("finetune"),
+        settings=settings_of("finetune"),
+        encoder=planned("finetune", "work/fetch/{name}"),
+        texts=planned("finetune", "results/prepare/{dataset}/inputs.parquet"),
     output:
-        "work/done/finetune/{job}",
+        multiext("results/embed/{dataset}/encoder/", "model.safetensors", "config.json"),
     log:
-        "work/logs/finetune/{job}.log",
+        "work/logs/embed/{dataset}/encoder.log",
     threads: 8
     resources:
         mem_mb=memory("finetune"),
@@ -15,14 +45,16 @@ rule finetune:
         execute("finetune", wildcards, threads)
 
 
-rule embed:
+rule embed_shard:
     """Encode one shard of the texts and swaps."""
     input:
-        inputs("embed"),
+        settings=settings_of("embed"),
+        encoder=planned("embed", "work/fetch/{name}", "results/embed/{dataset}/encoder/model.safetensors"),
+        texts=planned("embed", "results/prepare/{dataset}/inputs.parquet"),
     output:
-        "work/done/embed/{job}",
+        "results/embed/{dataset}/shard{n}/features.npy",
     log:
-        "work/logs/embed/{job}.log",
+        "work/logs/embed/{dataset}/shard{n}.log",
     threads: encoding_threads("embed")
     resources:
         mem_mb=memory("embed"),
@@ -30,20 +62,3 @@ rule embed:
         gpu=gpus("embed"),
     run:
         execute("embed", wildcards, threads)
-
-
-rule rewrite:
-    """Learn the veil of a method that acts before the encoder, and encode what it changes."""
-    input:
-        inputs("rewrite"),
-    output:
-        "work/done/rewrite/{job}",
-    log:
-        "work/logs/rewrite/{job}.log",
-    threads: encoding_threads("rewrite")
-    resources:
-        mem_mb=memory("rewrite"),
-        runtime=minutes("rewrite"),
-        gpu=gpus("rewrite"),
-    run:
-        execute("rewrite", wildcards, threads)

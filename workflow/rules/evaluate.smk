@@ -1,27 +1,15 @@
-# These take under a second, far less than a queue would.
-
-
-rule select:
-    """Pick a method's candidate on the validation split."""
+rule evaluate_method:
+    """Score the chosen candidate on the test split."""
     input:
-        inputs("select"),
+        settings=settings_of("evaluate"),
+        choice="results/train/{dataset}/{method}/seed{seed}/choice.json",
+        logits=planned("evaluate", "results/train/{dataset}/{method}/seed{seed}/candidate{n}/test.npy"),
     output:
-        "work/done/select/{job}",
+        multiext(
+            "results/evaluate/{dataset}/{method}/seed{seed}/", "result.json", "predictions.parquet", "recalls.parquet"
+        ),
     log:
-        "work/logs/select/{job}.log",
-    localrule: True
-    run:
-        execute("select", wildcards, threads)
-
-
-rule evaluate:
-    """Score the pick on the test split."""
-    input:
-        inputs("evaluate"),
-    output:
-        "work/done/evaluate/{job}",
-    log:
-        "work/logs/evaluate/{job}.log",
+        "work/logs/evaluate/{dataset}/{method}/seed{seed}.log",
     localrule: True
     run:
         execute("evaluate", wildcards, threads)

@@ -1,11 +1,23 @@
-rule report:
+rule report_study:
     """Write the tables, the figures and the HTML page."""
     input:
-        inputs("report"),
+        settings=settings_of("report"),
+        corpora=planned("report", "results/prepare/{dataset}/overview.json"),
+        scores=planned("report", "results/evaluate/{dataset}/{method}/seed{seed}/result.json"),
     output:
-        "work/done/report/{job}",
+        multiext(
+            "results/report/",
+            "index.html",
+            "tables.txt",
+            "summary.csv",
+            "differences.csv",
+            "frontier.csv",
+            "metrics.json",
+        ),
+        expand("results/report/table{n}.{suffix}", n=[1, 2, 3, 4], suffix=["md", "csv", "tex"]),
+        expand("results/report/figures/{figure}.{suffix}", figure=FIGURES, suffix=["png", "pdf"]),
     log:
-        "work/logs/report/{job}.log",
+        "work/logs/report.log",
     localrule: True
     run:
         execute("report", wildcards, threads)
@@ -13,10 +25,13 @@ rule report:
 
 rule simulate:
     """Simulate the paper's theorems."""
+    input:
+        settings=settings_of("theory"),
     output:
-        "work/done/theory/{job}",
+        "results/theory/checks.json",
+        expand("results/theory/{name}.{suffix}", name=SIMULATIONS, suffix=["csv", "png", "pdf"]),
     log:
-        "work/logs/theory/{job}.log",
+        "work/logs/theory.log",
     localrule: True
     run:
         execute("theory", wildcards, threads)

@@ -1,7 +1,7 @@
 """What a method is. Its dataclass fields are its block of params.yaml."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, ClassVar
 
 import torch
 from torch import Tensor
@@ -43,6 +43,9 @@ class Batch:
 @dataclass(frozen=True)
 class Method:
     """Plain training. A method overrides the steps in which it differs."""
+
+    #: Which rule runs the method. The scheduler reads it from the source, so it must be a plain string.
+    kind: ClassVar[str] = "features"
 
     def transform(self, data: TrainingData) -> Affine | None:
         """A map of the features, applied before training and then folded into the first layer."""

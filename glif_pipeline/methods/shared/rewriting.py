@@ -10,6 +10,8 @@ from glif_pipeline.veil.rewrite import Veil, Vocabulary
 class Rewriting(Method):
     """A method that learns a veil, and then trains on the features of veiled texts."""
 
+    kind = "rewriting"
+
     placeholder: str = setting()
 
     def veil(self, vocabulary: Vocabulary) -> Veil | None:

@@ -14,6 +14,8 @@ from glif_pipeline.smoothing.graph import Graph, distinct_rows
 class Smoothing:
     """A transductive method: it changes the logits of `base` on the very points that are scored."""
 
+    kind = "smoothing"
+
     base: str
     #: τ is this quantile of d² over the training pairs.
     quantile: float = setting(ge=0, le=1)

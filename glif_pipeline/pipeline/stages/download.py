@@ -9,4 +9,4 @@ from glif_pipeline.pipeline.job import Task
 
 def run(task: Task) -> None:
     source = HUB_SETS[task.settings["source"]]
-    download(source, task.out, by_hand=Path(task.hints["by_hand"]), verify=task.settings["verify"])
+    download(source, task.out, by_hand=Path(task.hints.by_hand), verify=task.settings["verify"])

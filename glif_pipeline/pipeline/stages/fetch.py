@@ -2,8 +2,8 @@
 
 from glif_pipeline.encoding.config import read_pooling
 from glif_pipeline.encoding.weights import copy_model, fetch
-from glif_pipeline.pipeline import fingerprints
 from glif_pipeline.pipeline.job import Task
+from glif_pipeline.runtime.ownership import checksum
 
 
 def run(task: Task) -> None:
@@ -14,5 +14,5 @@ def run(task: Task) -> None:
     copy_model(source, task.out)
     facts = task.settings | {"pooling": read_pooling(task.out)}
     if task.files:
-        facts["sha256"] = {str(file.relative_to(source)): fingerprints.of_file(file) for file in task.files}
+        facts["sha256"] = {str(file.relative_to(source)): checksum(file) for file in task.files}
     task.provenance["sources"] = {"encoder": facts}

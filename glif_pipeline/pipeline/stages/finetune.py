@@ -28,7 +28,7 @@ def run(task: Task) -> None:
 
     model, pooling = load_encoder(folder), read_pooling(folder)
     tuner = Tuner(model, steps, Tuning(settings["learning_rate"], new_head=True, pooling=pooling), hardware_of(task))
-    tuner.run("fine-tuning", Checkpoints(task.checkpoints, task.hints["checkpoint_steps"]))
+    tuner.run("fine-tuning", Checkpoints(task.checkpoints, task.hints.checkpoint_steps))
     model.save_pretrained(task.out)
     load_tokenizer(folder).save_pretrained(task.out)
     write_pooling(task.out, pooling)

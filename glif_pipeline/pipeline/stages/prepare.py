@@ -6,10 +6,10 @@ from glif_pipeline.data.overview import describe, overview
 from glif_pipeline.data.prepare import Preparation, prepare
 from glif_pipeline.data.sources import read_source
 from glif_pipeline.encoding.tokenizer import Tokenizer
-from glif_pipeline.pipeline import fingerprints
 from glif_pipeline.pipeline.artifacts import save_corpus
 from glif_pipeline.pipeline.job import RECORD, Task, read_json, write_json
 from glif_pipeline.runtime.errors import GlifError
+from glif_pipeline.runtime.ownership import checksum
 from glif_pipeline.runtime.progress import log
 from glif_pipeline.tables.reading import read_table
 
@@ -35,5 +35,5 @@ def run(task: Task) -> None:
     save_corpus(corpus, inputs, task.out)
     write_json(task.out / "overview.json", facts := overview(corpus))
     log.info("%s", describe(facts, generated="kind" in origin))
-    content = {path.name: fingerprints.of_file(path) for path in paths}
-    task.provenance["sources"] = {f"data/{task.hints['dataset']}": origin | {"sha256": content}}
+    content = {path.name: checksum(path) for path in paths}
+    task.provenance["sources"] = {f"data/{task.hints.dataset}": origin | {"sha256": content}}

@@ -4,9 +4,8 @@ from dataclasses import asdict
 
 import numpy as np
 
-from glif_pipeline.methods.shared.rewriting import Rewriting
 from glif_pipeline.pipeline.artifacts import load_inputs, load_view
-from glif_pipeline.pipeline.compute import encoder_of, hardware_of
+from glif_pipeline.pipeline.compute import encoder_of
 from glif_pipeline.pipeline.job import Task, write_json
 from glif_pipeline.training.assemble import thinned
 from glif_pipeline.training.registry import build
@@ -14,16 +13,15 @@ from glif_pipeline.veil.features import encode_veiled, vocabulary_of
 
 
 def run(task: Task) -> None:
-    settings, view, facts = task.settings, load_view(task), {}
+    settings, view = task.settings, load_view(task)
     method = build(task.method, settings["method"], "the method")
-    if isinstance(method, Rewriting):
-        hardware_of(task)
-        texts, tokens = (load_inputs(task.inputs["prepare"], column).tolist() for column in ("text", "tokens"))
-        vocabulary = vocabulary_of(view, thinned(view, settings["shift"], settings["seed"]), texts, encoder_of(task))
-        if (veil := method.veil(vocabulary)) is not None:
-            features, places = encode_veiled(veil, view.corpus, texts, tokens, vocabulary.encoder)
-            np.save(task.out / "features.npy", features)
-            np.save(task.out / "places.npy", places)
-            setting = "by_construction" if method.by_construction(vocabulary) else "inductive"
-            facts = {"setting": setting, "veil": asdict(veil)}
+    texts, tokens = (load_inputs(task.inputs["prepare"], column).tolist() for column in ("text", "tokens"))
+    vocabulary = vocabulary_of(view, thinned(view, settings["shift"], settings["seed"]), texts, encoder_of(task))
+    features, places, facts = np.empty(0), np.empty(0), {}
+    if (veil := method.veil(vocabulary)) is not None:
+        features, places = encode_veiled(veil, view.corpus, texts, tokens, vocabulary.encoder)
+        setting = "by_construction" if method.by_construction(vocabulary) else "inductive"
+        facts = {"setting": setting, "veil": asdict(veil)}
+    np.save(task.out / "features.npy", features)
+    np.save(task.out / "places.npy", places)
     write_json(task.out / "veil.json", facts)
