@@ -81,6 +81,11 @@ def parser() -> argparse.ArgumentParser:
     export.add_argument("--dataset", metavar="NAME", help="needed if the run had several")
     export.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
 
+    swaps = command("swaps", "write the counterfactuals of a table's texts")
+    table(swaps)
+    swaps.add_argument("--swap", required=True, action=_Joined, help=CHOICES)
+    swaps.add_argument("--to", required=True, type=Path, metavar="FILE", help="the table to write")
+
     predict = command("predict", "add a `prediction` column and class probabilities to a table")
     predict.add_argument(
         "model", metavar="MODEL", help="a folder from `glif export`, or a Hugging Face text classifier"

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING
 
+from glif_pipeline.counterfactuals.lexicon import Entry, listed_words, neutral_entries, never_listed_entries
 from glif_pipeline.counterfactuals.matching import Matcher, replace, spelling
 from glif_pipeline.counterfactuals.schemes import MAX_SWAPS, Counterfactual, WordSwap, seeded
 
@@ -24,11 +25,15 @@ IDENTITY_TERMS = (
 class DixonSwap(WordSwap):
     """Every term in a text becomes one and the same term of the list."""
 
+    kind = "dixon"
     has_terms = True
+    names = IDENTITY_TERMS
+    targets = tuple(range(len(IDENTITY_TERMS)))
 
-    def __init__(self, terms: Iterable[str] = IDENTITY_TERMS, kind: str = "dixon") -> None:
-        self.kind, self.names = kind, tuple(map(spelling, terms))
-        self.targets = tuple(range(len(self.names)))
+    def __init__(self) -> None:
+        self.entries = tuple(
+            Entry(term, listed_words()[term][0].axis, term, f"{term} person", f"{term} people") for term in self.names
+        )
         self.matcher = Matcher(self.names)
         self._index = {term: index for index, term in enumerate(self.names)}
 
@@ -38,10 +43,17 @@ class DixonSwap(WordSwap):
         chosen = [index for index, term in enumerate(self.names) if targets is None or term in targets]
         if limit < len(chosen):
             seeded(text).shuffle(chosen)
-        return self._to(text, chosen)[:limit]
+        return self._to(text, [self.entries[index] for index in chosen])[:limit]
 
     def sample(self, text: str, count: int, rng: "np.random.Generator") -> list[Counterfactual]:
-        return self._to(text, self.targets if count >= self.most else rng.permutation(self.targets)[:count])
+        chosen = self.targets if count >= self.most else rng.permutation(self.targets)[:count]
+        return self._to(text, [self.entries[index] for index in chosen])
+
+    def neutral(self, text: str, limit: int = 1) -> list[Counterfactual]:
+        return self._to_some(text, neutral_entries(), limit)
+
+    def never_listed(self, text: str, limit: int = MAX_SWAPS) -> list[Counterfactual]:
+        return self._to_some(text, never_listed_entries(), limit)
 
     def swaps(self, text: str, targets: Iterable[int]) -> list[str]:
         matches = self.matcher.matches(text)
@@ -50,11 +62,20 @@ class DixonSwap(WordSwap):
     def words(self, known: Iterable[int]) -> list[str]:
         return [self.names[index] for index in known]
 
-    def _to(self, text: str, targets: Iterable[int]) -> list[Counterfactual]:
+    def _to_some(self, text: str, entries: Iterable[Entry], limit: int) -> list[Counterfactual]:
+        adjectives = [entry for entry in entries if entry.adjective]
+        return self._to(text, seeded(text).sample(adjectives, min(limit, MAX_SWAPS, len(adjectives))))
+
+    def _to(self, text: str, targets: Iterable[Entry]) -> list[Counterfactual]:
         if not (matches := self.matcher.matches(text)):
             return []
-        source, terms = spelling(matches[0][0]), self.words(targets)
-        swaps = [Counterfactual(_put(text, matches, term), self.kind, "identity", source, term) for term in terms]
+        source = spelling(matches[0][0])
+        swaps = [
+            Counterfactual(
+                _put(text, matches, target.adjective or target.name), self.kind, target.axis, source, target.name
+            )
+            for target in targets
+        ]
         return [swap for swap in swaps if swap.text != text]
 
 

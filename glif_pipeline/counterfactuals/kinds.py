@@ -8,6 +8,7 @@ from glif_pipeline.counterfactuals.dixon import DixonSwap
 from glif_pipeline.counterfactuals.gender import GenderSwap
 from glif_pipeline.counterfactuals.gender_words import GenderWordSwap
 from glif_pipeline.counterfactuals.names import NameSwap
+from glif_pipeline.counterfactuals.identity import IdentitySwap
 from glif_pipeline.counterfactuals.rewrites import Rewrites
 from glif_pipeline.counterfactuals.schemes import Scheme, Several
 from glif_pipeline.counterfactuals.spec import COLUMN, SwapSpec, WordList, read_swap
@@ -19,7 +20,7 @@ _BUILT_IN: dict[str, Callable[[], Scheme]] = {
     "names": NameSwap,
     "gender_words": GenderWordSwap,
     "dixon": DixonSwap,
-    "identity": DixonSwap,
+    "identity": IdentitySwap,
 }
 
 

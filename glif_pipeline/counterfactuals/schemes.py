@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from glif_pipeline.counterfactuals.lexicon import Entry
 from glif_pipeline.counterfactuals.matching import Matcher, replace, spelling
 from glif_pipeline.runtime.errors import GlifError
 
@@ -41,6 +42,8 @@ class Scheme(ABC):
     names: tuple[str, ...]
     #: Whether `names` are terms. Each counterfactual's target is then one of them.
     has_terms: bool = False
+    #: For each term, its axis and its phrases.
+    entries: tuple[Entry, ...] = ()
     #: The most counterfactuals that a text gets.
     most: int = MAX_SWAPS
 

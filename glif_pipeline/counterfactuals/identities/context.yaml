@@ -1,0 +1,121 @@
+# Model-written classes of English words, by which senses.py tells a person's identity from other senses.
+# Nouns are singular: their plurals in -s, -es and -ies count too. In a phrase, _ stands for a space.
+
+# Nouns after which even "old", "straight" and "blind" describe a person.
+generic: >-
+  people person persons folk folks man men woman women guy girl boy lady gentleman gentlemen kid child children male
+  female couple individual adult teen teenager youth dude gal chick bloke lad fella citizen voter driver patient
+  fart hag geezer bastard bitch fool
+
+people: >-
+  human baby toddler infant senior elder mother father mom mum dad parent son daughter brother sister sibling wife wives
+  husband spouse partner aunt uncle cousin niece nephew grandmother grandfather grandma grandpa grandparent grandchild
+  ancestor descendant relative girlfriend boyfriend lover bride groom widow orphan family friend buddy pal mate neighbor
+  neighbour roommate classmate colleague coworker co-worker boss employee employer worker laborer labourer staff
+  applicant candidate customer client guest visitor tourist traveler traveller passenger resident tenant landlord owner
+  native settler villager peasant farmer slave servant maid nanny immigrant migrant refugee national civilian victim
+  survivor prisoner inmate suspect criminal offender killer murderer thief thieves gangster thug terrorist militant
+  rebel invader soldier troop veteran officer cop policeman policemen guard sailor pilot spy leader president minister
+  senator governor mayor lawmaker politician diplomat official ruler judge lawyer attorney doctor physician surgeon
+  nurse dentist therapist teacher professor scholar student pupil graduate schoolgirl schoolboy researcher engineer
+  programmer developer designer architect accountant banker trader merchant entrepreneur businessman businessmen
+  businesswoman manager executive founder investor billionaire millionaire author writer poet playwright editor
+  reporter blogger critic philosopher thinker intellectual actor actress singer rapper composer performer dancer
+  painter sculptor photographer filmmaker director producer celebrity athlete player footballer wrestler boxer runner
+  swimmer coach chef cook waiter waitress cashier clerk barber cleaner plumber mechanic priest pastor preacher cleric
+  monk nun imam rabbi bishop missionary believer follower convert worshipper member supporter fan user reader viewer
+  contributor admin administrator moderator volunteer protester protestor activist speaker stranger hero heroes
+  inventor explorer expert professional prostitute hooker liberal conservative patriot scientist artist journalist
+  novelist pianist guitarist economist psychologist psychiatrist biologist physicist chemist pharmacist specialist
+  feminist socialist communist extremist fundamentalist nationalist racist rapist historian musician comedian
+  technician librarian mathematician theologian pediatrician dietitian guardian caregiver consumer shopper taxpayer
+  homeowner borrower buyer defendant witness participant attendee
+
+# Abuse that stands for a person. The word itself stays, and the identity before it changes.
+abuse: >-
+  idiot moron imbecile loser liar bigot troll vandal freak creep pervert jerk prick dick dickhead asshole arsehole ass
+  arse asswipe cunt twat wanker tosser fuck fucker motherfucker cocksucker douche douchebag scum scumbag trash filth
+  whore slut pig swine vermin parasite savage coward hypocrite lunatic maniac fanatic zealot nazi fascist retard
+  fag faggot nerd weirdo degenerate pedophile paedophile shithead dumbass piece
+
+# What a group of people has. These follow only words that are mostly about people.
+of_people: >-
+  community population minority majority group culture heritage identity background descent ancestry origin right
+  life lives voice neighborhood neighbourhood household crowd audience vote lobby agenda privilege race
+  stereotype experience upbringing representation
+origins: descent ancestry heritage community population minority immigrant
+
+# After the name of a language, these are about the language.
+of_language: >-
+  teacher professor tutor student pupil speaker reader learner scholar expert user editor native graduate specialist
+  contributor admin administrator coach
+
+# Words that may stand between a determiner or an identity, and its noun.
+modifiers: >-
+  good bad great big little small tiny fat thin skinny tall short poor rich wealthy smart clever stupid dumb ugly
+  beautiful pretty handsome nice kind lazy dirty filthy stinking disgusting nasty evil crazy angry happy sad proud
+  devout strict radical moderate true real typical average ordinary normal single married pregnant fellow former
+  famous prominent innocent honest decent strong weak sick dead bloody damn damned goddamn fucking fuckin freaking
+  pathetic worthless useless ignorant arrogant greedy violent peaceful loving hardworking educated successful
+  practicing practising observant openly only first other new self-hating retarded illegal legal lovely wonderful
+  amazing brilliant talented vile horrible awful terrible shitty smelly silly cute hot sexy lesser
+trades: college university school police film rock pop jazz tennis basketball business factory software taxi rights
+
+determiners: a an every each another any one no this that the some
+possessives: my your his her its our their ur whose
+copulas: >-
+  am is are was were be been being become became becomes becoming isn't aren't wasn't weren't ain't isnt arent r born
+  look looks looked turn turns turned
+# A person and a copula in one word.
+person_is: i'm im you're youre ur your he's hes she's shes we're they're theyre who's
+pronouns: i you u he she we they who me him them someone somebody anyone anybody everyone everybody nobody
+# Subjects of which "gay" is an insult, and "Jewish" no person's identity.
+things: >-
+  it its it's this that that's thats which what thing stuff shit crap site website page article game movie film song
+  music show book idea name word term rule place food school class story band picture photo car phone internet
+  wikipedia wiki country state city
+adverbs: >-
+  not never also so very too really just still all both only even now actually probably obviously clearly definitely
+  totally completely openly proudly partly part half fully truly either neither apparently secretly indeed simply
+  already always mostly ethnically legally fucking fuckin fricking freaking damn kinda quite pretty super
+
+# No noun phrase goes on with these, so the word before them ends one.
+closed: >-
+  a an the this that these those some any all no every each to of in on at by for from with without into about as than
+  like and or but nor so if because cause when where while who whom whose which what why how then though although
+  unless until since after before over under through against among between around up down out off away back again too
+  either also even just only not never ever always still now here there today yet anymore anyway however myself
+  himself herself yourself themselves i you u he she it we they me him us them my your his her its our their i'm he's
+  she's it's you're that's who's lol haha lmao please right ok okay am is are was were be been being has have had do does
+  did will would can cannot could should shall may might must isn't aren't wasn't doesn't don't didn't won't can't
+  wouldn't couldn't shouldn't hasn't dont doesnt cant once twice alive
+verbs: >-
+  says said say tells told thinks thought knows knew wants needs gets got goes went comes came makes made takes took
+  gives gave sees saw wrote writes lives works walks runs ran believes deserves hates loves likes feels felt looks
+  seems becomes became left won lost sat stood spoke speaks moves asks calls tries dies kills deserve get go die
+  living working walking trying wearing saying talking making doing going getting having using looking sitting
+plural_verbs: are were have aren't weren't haven't don't do
+
+# After a noun, these make it part of an institution's name.
+institutions: >-
+  association society institute college university school academy league union council congress committee foundation
+  federation organization organisation hospital center centre clinic museum magazine journal party movement club
+  guild award awards network channel brotherhood studies health
+
+# Phrases in which a listed word is no identity.
+fixed: >-
+  year_old years_old yr_old month_old good_old same_old plain_old any_old big_old my_old_man old_boy old_boys
+  black_widow black_widows black_magic white_trash egg_whites white_supremacist white_nationalist white_nationalists
+  black_and_white white_and_black black_or_white black_lives_matter men_in_black blind_to deaf_to straight_to straight_up straight_out
+  straight_from straight_on straight_with straight_about straight_in straight_into straight_off straight_back be_straight foreign_to foreign_minister foreign_ministers old_enough
+  young_enough young_turks straw_man straw_men spider_man iron_man x_men best_man con_man hit_man no_man's one_man a_man_of
+  mad_men yes_men beach_boys bad_boy bad_boys fan_boy fan_boys golden_boy poster_boy whipping_boy big_boy big_boys good_boy good_girl spice_girls
+  gilmore_girls cleveland_indians nation_of_islam the_baptist gay_pride agnostic_about agnostic_on american_dad american_idiot
+  american_woman's_home religious_leader religious_leaders religious_scholar religious_scholars religious_right
+
+female: >-
+  she her hers herself woman women girl lady female mother mom mum daughter sister wife wives aunt niece grandmother
+  grandma girlfriend bride widow actress waitress businesswoman schoolgirl nun maid gal chick mrs ms hag
+male: >-
+  he him his himself man men boy guy gentleman gentlemen male father dad son brother husband uncle nephew grandfather
+  grandpa boyfriend groom businessman businessmen policeman policemen schoolboy monk priest dude bloke lad fella mr sir
