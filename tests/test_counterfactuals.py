@@ -57,7 +57,7 @@ def test_word_pairs_as_people_save_them(tmp_path, content):
 
 def test_terms_are_not_patterns(tmp_path):
     (file := tmp_path / "terms.txt").write_text("c++\na.b\n\\1\n")
-    assert scheme_of(read_swap(str(file))).swaps("c++ or axb", [2]) == ["\\1 or axb"]
+    assert {swap.text for swap in scheme_of(str(file)).counterfactuals("c++ or axb")} == {"a.b or axb", "\\1 or axb"}
 
 
 @pytest.mark.parametrize(

@@ -16,13 +16,15 @@ COLUMNS = ["id", "row", "text", "target", "source", "axis", "kind"]
 
 
 def main(options: Namespace) -> None:
-    check_target(options.to, inputs=[options.file, *swap_files(options.swap)], columns=COLUMNS)
+    for source in (options.file, *swap_files(options.swap)):
+        check_target(source, options.to)
     spec = read_swap(options.swap)
     table = read_table(options.file, [options.text, *rewrite_columns(spec)])
     texts = filled(table[options.text])
     scheme = scheme_of(spec, texts, table.loc[texts.index])
 
-    rows, progress = [], Progress("making swaps", len(texts))
+    rows: list[tuple] = []
+    progress = Progress("making swaps", len(texts))
     for row, text in texts.items():
         for swap in scheme.counterfactuals(text):
             rows.append((len(rows), row, swap.text, swap.target, swap.source, swap.axis, swap.kind))

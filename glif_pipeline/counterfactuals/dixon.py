@@ -1,7 +1,7 @@
 """The paper's identity swap: the 50 terms of Dixon et al. (2018), spelt as published, with no grammar."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from glif_pipeline.counterfactuals.lexicon import Entry, listed_words, neutral_entries, never_listed_entries
@@ -50,10 +50,10 @@ class DixonSwap(WordSwap):
         return self._to(text, [self.entries[index] for index in chosen])
 
     def neutral(self, text: str, limit: int = 1) -> list[Counterfactual]:
-        return self._to_some(text, neutral_entries(), limit)
+        return self.put(text, neutral_entries(), limit)
 
     def never_listed(self, text: str, limit: int = MAX_SWAPS) -> list[Counterfactual]:
-        return self._to_some(text, never_listed_entries(), limit)
+        return self.put(text, never_listed_entries(), limit)
 
     def swaps(self, text: str, targets: Iterable[int]) -> list[str]:
         matches = self.matcher.matches(text)
@@ -62,7 +62,7 @@ class DixonSwap(WordSwap):
     def words(self, known: Iterable[int]) -> list[str]:
         return [self.names[index] for index in known]
 
-    def _to_some(self, text: str, entries: Iterable[Entry], limit: int) -> list[Counterfactual]:
+    def put(self, text: str, entries: Sequence[Entry], limit: int = MAX_SWAPS) -> list[Counterfactual]:
         adjectives = [entry for entry in entries if entry.adjective]
         return self._to(text, seeded(text).sample(adjectives, min(limit, MAX_SWAPS, len(adjectives))))
 

@@ -7,8 +7,8 @@ from typing import Any
 from glif_pipeline.counterfactuals.dixon import DixonSwap
 from glif_pipeline.counterfactuals.gender import GenderSwap
 from glif_pipeline.counterfactuals.gender_words import GenderWordSwap
-from glif_pipeline.counterfactuals.names import NameSwap
 from glif_pipeline.counterfactuals.identity import IdentitySwap
+from glif_pipeline.counterfactuals.names import NameSwap
 from glif_pipeline.counterfactuals.rewrites import Rewrites
 from glif_pipeline.counterfactuals.schemes import Scheme, Several
 from glif_pipeline.counterfactuals.spec import COLUMN, SwapSpec, WordList, read_swap

@@ -74,8 +74,12 @@ class Scheme(ABC):
         """The swaps of a text in a corpus. Only the paper's protocol draws them from the corpus's generator."""
         return self.counterfactuals(text, count)
 
+    def put(self, text: str, entries: Sequence[Entry], limit: int = MAX_SWAPS) -> list[Counterfactual]:
+        """The text with these entries, which need not be listed, in an identity's place. Only terms have these."""
+        return []
+
     def neutral(self, text: str, limit: int = 1) -> list[Counterfactual]:
-        """The text with words of no identity, such as "tall", in an identity's place. Only terms have these."""
+        """The text with words of no identity, such as "quiet", in an identity's place. Only terms have these."""
         return []
 
     def never_listed(self, text: str, limit: int = MAX_SWAPS) -> list[Counterfactual]:
@@ -123,6 +127,9 @@ class Several(Scheme):
         for part in self.parts:
             text = part.family(text)
         return text
+
+    def put(self, text: str, entries: Sequence[Entry], limit: int = MAX_SWAPS) -> list[Counterfactual]:
+        return [swap for part in self.parts for swap in part.put(text, entries, limit)]
 
     def neutral(self, text: str, limit: int = 1) -> list[Counterfactual]:
         return [swap for part in self.parts for swap in part.neutral(text, limit)]

@@ -96,12 +96,14 @@ class Place:
         gap = 0
         while gap < 5:
             word, following = self.after[gap : gap + 2]
-            if (word in _JOINERS and (_is_adjective(following) or (following in _JOINERS and word == ","))) or (
-                (_is_adjective(word) or _is(word, "modifiers", "trades")) and not _ends_noun_phrase(word, following)
-            ):
-                gap += 1
+            if word in _JOINERS:
+                goes_on = _is_adjective(following) or (word == "," and following in _JOINERS)
             else:
+                describes = _is_adjective(word) or _is(word, "modifiers", "trades")
+                goes_on = describes and not _ends_noun_phrase(word, following)
+            if not goes_on:
                 break
+            gap += 1
         return gap
 
     def _is_joined(self) -> bool:

@@ -55,6 +55,9 @@ class TermSwap(Scheme):
         pool = self._listed if targets is None else Pool(entry for entry in self.entries if entry.name in targets)
         return self._swaps(text, pool, limit)
 
+    def put(self, text: str, entries: Sequence[Entry], limit: int = MAX_SWAPS) -> list[Counterfactual]:
+        return self._swaps(text, Pool(entries), limit)
+
     def neutral(self, text: str, limit: int = 1) -> list[Counterfactual]:
         return self._swaps(text, self._neutral, limit)
 

@@ -67,13 +67,13 @@ def list_scheme(words: WordList) -> Scheme:
 
 def _cells(path: Path) -> list[list[str]]:
     # Imported here, since the built-in swaps do without pandas.
-    from glif_pipeline.tables.reading import read_rows, read_text
+    from glif_pipeline.tables.reading import read_table
 
     if _STRUCTURED.isdisjoint(suffix.lower() for suffix in path.suffixes):
-        lines = read_text(path).split("\n")
+        lines = path.read_text("utf-8-sig").split("\n")
         rows = [[quoted.replace('""', '"') or bare for quoted, bare in _CELL.findall(line)] for line in lines]
     else:
-        rows = read_rows(path)
+        rows = read_table(path, [], keep_others=True).to_numpy().tolist()
     return [[cell.strip() if spelling(cell).strip() else "" for cell in row] for row in rows]
 
 
@@ -105,7 +105,7 @@ def _is_pairs(words: WordList) -> bool:
 
 def _terms(words: WordList) -> Iterator[Term]:
     """In a table, each column but the group and the name is a form. A cell may hold spellings split by "/"."""
-    header, names = words["header"], set()
+    header, names = words["header"], set[str]()
     for row in words["rows"]:
         if _is_table(header):
             cells = {
