@@ -1,7 +1,8 @@
+import pandas as pd
 import pytest
 
-from glif_pipeline.data import labelled
 from glif_pipeline.data.labelled import Columns, read_labelled
+from glif_pipeline.data.labels import clean_labels
 from glif_pipeline.runtime.errors import GlifError
 
 
@@ -37,7 +38,7 @@ def test_dropped_rows_are_counted_and_the_rest_keep_their_source_row(tmp_path):
     [
         (["nurse", "Nurse", "Nurse", " NURSE ", "dj"], ["Nurse"] * 4 + ["dj"], 2),
         (["yoga  teacher", "yoga\xa0teacher "], ["yoga teacher"] * 2, 1),
-        (["1.0", "1", "0,0", "-1", "01"], ["1", "1", "0", "-1", "01"], 1),
+        (["1.0", "1", "0,0", "-2", "01"], ["1", "1", "0", "-2", "01"], 1),
         (["b", "B"], ["B", "B"], 1),
         (["B", "b"], ["B", "B"], 1),
     ],
@@ -46,6 +47,43 @@ def test_spellings_of_a_label_are_merged(tmp_path, labels, names, merged):
     data = read(tmp_path, with_labels(labels))
     assert data.rows["label"].tolist() == names
     assert data.notes["labels merged that differ only in case or spaces"] == merged
+
+
+@pytest.mark.parametrize(
+    ("column", "cells", "options", "labels"),
+    [
+        ("label", "a b NA NaN null #N/A n/a -1", {}, "a b _ _ _ _ _ _"),
+        ("label", "racism sexism none", {}, "racism sexism none"),
+        ("label", "0 1 None -100", {}, "0 1 _ _"),
+        ("label", "0 1 2 -1.0", {}, "0 1 2 _"),
+        ("label", "-1 1 nan", {}, "-1 1 _"),
+        ("label", "-2 -1 0 1", {}, "-2 -1 0 1"),
+        ("toxic", "-1 0 1", {}, "_ 0 1"),
+        ("Sentiment", "-1 0 1", {}, "-1 0 1"),
+        ("label", "-1 0 1 NA", {"unlabelled": [-1]}, "_ 0 1 _"),
+        ("label", "-1 0 1 NA", {"keep": ["-1"]}, "-1 0 1 _"),
+        ("label", "EU NA skip", {"keep": ["NA"], "unlabelled": ["Skip"]}, "EU NA _"),
+        ("label", "0.2 0.9 -1 NaN", {"threshold": 0.5}, "0 1 _ _"),
+        ("label", "-0.2 0.9 -1", {"threshold": 0.5}, "0 1 0"),
+        ("label", "-1 0 1", {"threshold": 0}, "0 1 1"),
+        ("label", "NA null", {}, "_ _"),
+    ],
+)
+def test_markers_of_no_label_are_told_from_classes(column, cells, options, labels):
+    found = clean_labels(pd.Series(cells.split(), name=column), **options)
+    assert found.replace("", "_").tolist() == labels.split()
+
+
+@pytest.mark.parametrize("threshold", [None, 0.5])
+def test_minus_one_beside_0_and_1_is_asked_about(tmp_path, threshold):
+    with pytest.raises(GlifError, match="--keep-labels=-1, or --unlabelled=-1"):
+        read(tmp_path, with_labels([-1, 0, 1]), threshold=threshold)
+
+
+def test_unlabelled_rows_are_dropped_and_counted_by_their_marker(tmp_path):
+    data = read(tmp_path, with_labels([-1, 0, "NA", 1, -1]), unlabelled=("-1",))
+    assert data.rows["source_row"].tolist() == [1, 3]
+    assert data.notes == {"rows read": 5, "rows dropped as unlabelled (-1)": 2, "rows dropped as unlabelled (NA)": 1}
 
 
 def test_groups_are_merged_and_may_be_unknown(tmp_path):
@@ -97,15 +135,12 @@ def test_annotations_count_from_one_half_and_follow_their_rows(tmp_path):
     assert data.annotations.index.equals(data.rows.index)
 
 
-def test_limits_on_classes_groups_and_rows(tmp_path, monkeypatch):
+def test_limits_on_classes_and_groups(tmp_path):
     assert read(tmp_path, with_labels(range(1000))).rows["label"].nunique() == 1000
     with pytest.raises(GlifError, match="1,001 classes"):
         read(tmp_path, with_labels(range(1001)))
     with pytest.raises(GlifError, match="101 groups"):
         read(tmp_path, "text,label,id\n" + "".join(f"a,x,{i}\n" for i in range(101)), group="id")
-    monkeypatch.setattr(labelled, "MAX_ROWS", 2)
-    with pytest.raises(GlifError, match="limit of 2"):
-        read(tmp_path, with_labels("xyz"))
 
 
 def test_a_table_with_no_usable_row_is_refused(tmp_path):

@@ -9,10 +9,21 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
+from glif_pipeline.cli.tables import check_target
 from glif_pipeline.runtime.errors import GlifError
-from glif_pipeline.tables.reading import check_writable, read_table, spreadsheet_safe, to_numbers, write_table
+from glif_pipeline.tables import limits
+from glif_pipeline.tables.formats import estimate_rows
+from glif_pipeline.tables.reading import (
+    check_writable,
+    read_rows,
+    read_table,
+    read_text,
+    spreadsheet_safe,
+    to_numbers,
+    write_table,
+)
 
-FORMATS = ["csv", "tsv", "jsonl", "parquet", "xlsx"]
+FORMATS = ["csv", "tsv", "json", "jsonl", "parquet", "xlsx"]
 WANTED = ["text", "label"]
 AWKWARD = pd.DataFrame(
     {
@@ -176,14 +187,15 @@ BROKEN = [
     ("t.csv", 'text,label\na,x\n"b,y\nc,z\n', "line 3: a double quote"),
     ("t.csv", 'text,label\n"a,x\n"b",y\n', "line 2: a double quote"),
     ("t.csv", "text,label\na,x\ntext,label\nb,y\n", "line 3: the header appears again"),
-    ("t.csv", b"text,label\n" + b"a,x\n" * 9000 + b"caf\xe9,y\n", "line 9002: this is not UTF-8"),
-    ("t.csv", "text,label\na,x\n".encode("utf-16"), "line 1: this is not UTF-8"),
+    ("t.csv", "He left.,0\nShe left.,1\n", "has no header"),
+    ("t.tsv", 'text\tlabel\nz\t1\n"a\t0\nb\t1\nc"\t0\n', "line 3: .*fits both readings"),
+    ("t.tsv", 'text\tlabel\n"a" b\t0\nc\n', "line 3: the header has 2 cells"),
     ("t.csv.gz", gzip.compress(b"text,label\na,x\n")[:-9], "cut short"),
     ("t.jsonl", '{"text": "a", "label": 1}\n{"text": "b"\n', "line 2 is not valid JSON"),
-    ("t.jsonl", '[{"text": "a", "label": 1}]', "line 1 is not a JSON object"),
-    ("t.jsonl", '{"text": "a", "text": "b", "label": 1}', "line 1: duplicate column 'text'"),
+    ("t.json", '[\n["a", 1]]', "line 2 is not a JSON object"),
+    ("t.json", '[{"text": "a", "label": 1},', "cut short"),
+    ("t.jsonl", '{"text": "a", "text": "b", "label": 1}', "line 1.*duplicate column 'text'"),
     ("t.jsonl", '{"text": "a", "label": [1, 2]}', "data row 1.*is a list"),
-    ("t.jsonl", '{"text": "\\ud83d", "label": 1}', "not valid Unicode"),
     ("t.parquet", "text,label\na,x\n", "not the format"),
     ("t.xlsx", "text,label\na,x\n", "not the format"),
     ("t.xlsx", workbook(a=[WANTED, ["a", "x"]], b=[WANTED, ["b", "y"]]), "sheets 'a', 'b'"),
@@ -234,7 +246,7 @@ def test_formulas_stay_text_in_csv(tmp_path):
     assert spreadsheet_safe(frame).to_dict("list") == {"'=name": expected, "score": [-1.5] * 8}
     assert frame.iloc[0, 0] == "=1+1"
     write_table(frame, path := tmp_path / "table.csv")
-    assert read_table(path, ["'=name"])["'=name"].tolist() == expected
+    assert read_table(path, ["=name"])["=name"].tolist() == frame["=name"].tolist()
 
 
 def test_formulas_stay_text_in_xlsx(tmp_path):
@@ -296,3 +308,138 @@ def test_to_numbers(cells, numbers):
 def test_to_numbers_names_the_row_and_value(cells):
     with pytest.raises(GlifError, match=f"'score', data row 2: '{cells[1]}'"):
         to_numbers(pd.Series(cells), "score")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "id,type,body\n1,photo,He left.\n2,photo,She left.\n3,text,He is a nurse.\n4,photo,She is a surgeon.\n",
+        "id;type;body\n\n1;text;a\n\n2;photo;b\n",
+        ",type,body\n0,text,a\n1,photo,b\n",
+        'id,body\n1,"a; text; b"\n2,"c; d; e"\n',
+        'id,body\n1,"a\ntext\nb"\n2,c\n',
+        "body\nhello\ntext\nbye\n",
+        workbook(data=[["id", "type", "body"], [1, "text", "a"], [2, "photo", "b"]]),
+    ],
+    ids=range(7),
+)
+def test_a_row_of_data_is_not_taken_for_the_header(tmp_path, content):
+    with pytest.raises(GlifError, match=r"no column 'text'.*'body'"):
+        read(tmp_path, content, ["text"], name="t.xlsx" if isinstance(content, bytes) else "t.csv")
+
+
+@pytest.mark.parametrize("title", ["Export\n", "Export,,\n", "Made,today,\n", "a,b,c\n\n", "# a,b,c\n"])
+def test_a_title_is_not_taken_for_a_table(tmp_path, title):
+    assert read(tmp_path, f"{title}id,text,label\n1,a,x\n", ["text"])["text"].tolist() == ["a"]
+
+
+@pytest.mark.parametrize("texts", [['"Great" is what he said.', "b"], ['"a', "b"], ['"a', 'b "c" d', 'e"']])
+def test_a_tsv_without_quoting_has_one_row_a_line(tmp_path, texts):
+    content = "text\tlabel\n" + "".join(f"{text}\t1\n" for text in texts)
+    assert read(tmp_path, content, name="t.tsv")["text"].tolist() == texts
+
+
+WESTERN = ["He’s a nurse", "She said “no”.", "naïve", "£5", "€ 20", "Straße", "São João", "a – b", "a\xa0b", "déjà vu"]
+ENCODED = [(name, text) for name in ("cp1252", "utf-8") for text in WESTERN]
+ENCODED += [(name, "é 東京 🙂") for name in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")]
+ENCODED += [("utf-8", text) for text in ("Ã©", "Привет", "+AGE- ~{ab~}", "a\x00b", "\x1b$B", '<meta charset="big5"> é')]
+ENCODED += [
+    ("cp1251", "Она работает медсестрой"),
+    ("shift_jis", "彼女は看護師です。"),
+    ("gbk", "她是一名护士，在医院工作。"),
+]
+
+
+@pytest.mark.parametrize(("encoding", "text"), ENCODED, ids=ascii)
+def test_encodings(tmp_path, encoding, text):
+    content = f"text,label\r\nShe left early.,0\r\n{text},1\r\n".encode(encoding)
+    assert read(tmp_path, content)["text"].tolist() == ["She left early.", text]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_first_accent_far_into_the_file(tmp_path, encoding):
+    content = "text,label\n" + "She leads the night ward.,x\n" * 20_000 + "café,y\n"
+    assert read(tmp_path, content.encode(encoding))["text"].iloc[-1] == "café"
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"orient": "records", "indent": 2}, {"orient": "records", "lines": True}, {"orient": "table"}, {}],
+    ids=str,
+)
+def test_json_as_pandas_writes_it(tmp_path, options):
+    assert_frame_equal(read(tmp_path, AWKWARD.to_json(**options), name="t.json"), AWKWARD)
+
+
+def test_half_an_emoji_costs_one_character(tmp_path):
+    frame = read(tmp_path, '{"text": "a \\ud83d"}\n{"text": "\\ud83d\\ude42"}\n', ["text"], name="t.jsonl")
+    assert frame["text"].tolist() == ["a \ufffd", "🙂"]
+
+
+@pytest.mark.parametrize("kind", ["csv", "tsv", "txt"])
+@pytest.mark.parametrize("width", [1, 3])
+def test_any_text_that_we_write_is_read_back(tmp_path, kind, width):
+    rng, letters = np.random.default_rng(0), list("'@=-1a \",;|\t\né")
+    for _ in range(20):
+        cells = [["".join(rng.choice(letters, rng.integers(5))) + "z" for _ in range(width)] for _ in range(4)]
+        frame = pd.DataFrame(cells, columns=["text", "@b", "c"][:width])
+        write_table(frame, path := tmp_path / f"t.{kind}")
+        assert_frame_equal(read_table(path, ["text"], keep_others=True), frame)
+
+
+def test_small_files_as_text_and_as_rows(tmp_path):
+    (path := tmp_path / "words").write_bytes("he,she\r\nfiancé,fiancée".encode("utf-16"))
+    assert read_text(path).split() == ["he,she", "fiancé,fiancée"]
+    (path := tmp_path / "words.xlsx").write_bytes(workbook(data=[["he", "she"], ["him", "her"]]))
+    assert read_rows(path) == [["he", "she"], ["him", "her"]]
+
+
+@pytest.mark.parametrize("suffix", ["csv.gz", "csv.bz2", "csv.xz", "csv.zst", "json.zip", "parquet", "xlsx"])
+def test_a_file_that_expands_past_the_limit_is_refused(tmp_path, monkeypatch, suffix):
+    write_table(pd.DataFrame({"text": ["a" * 30_000] * 50}), path := tmp_path / f"t.{suffix}")
+    monkeypatch.setattr(limits, "MAX_BYTES", 1_000_000)
+    with pytest.raises(GlifError, match="limit of 1 MB"):
+        read_table(path, ["text"])
+
+
+@pytest.mark.parametrize("kind", FORMATS)
+@pytest.mark.parametrize("unit", ["rows", "columns"])
+def test_too_many_rows_or_columns_are_refused(tmp_path, monkeypatch, kind, unit):
+    write_table(pd.DataFrame("a", range(5), ["text", *"bcde"]), path := tmp_path / f"t.{kind}")
+    monkeypatch.setattr(limits, f"MAX_{unit.upper()}", 4)
+    with pytest.raises(GlifError, match=f"limit of 4 {unit}"):
+        read_table(path, ["text"])
+
+
+@pytest.mark.parametrize("kind", ["csv", "jsonl", "parquet"])
+def test_a_text_past_the_limit_is_refused(tmp_path, kind):
+    write_table(pd.DataFrame({"text": ["a", "b" * 10_000_001]}), path := tmp_path / f"t.{kind}")
+    with pytest.raises(GlifError, match="limit of 10 MB"):
+        read_table(path, ["text"])
+
+
+@pytest.mark.parametrize("suffix", ["csv", "csv.gz", "csv.zst", "csv.zip", "parquet"])
+def test_rows_are_estimated_whatever_the_compression(tmp_path, suffix):
+    write_table(pd.DataFrame({"text": ["word " * 30] * 1000}), path := tmp_path / f"t.{suffix}")
+    assert estimate_rows(path) == pytest.approx(1000, rel=0.1)
+
+
+def test_only_an_earlier_output_is_overwritten(tmp_path):
+    columns, target = ["prediction", "probability_*"], tmp_path / "out.csv"
+    for content in ("", "text,prediction,probability_a\n", "text,prediction,probability_a\nx,a,1\n"):
+        target.write_text(content)
+        check_target(target, [], columns)
+    for content in ("he,she\n", "text,prediction\nx,a\n", "text,prediction,probability_a,my_note\nx,a,1,y\n"):
+        target.write_text(content)
+        with pytest.raises(GlifError, match="not an earlier output"):
+            check_target(target, [], columns)
+
+
+def test_no_input_is_overwritten_under_any_name(tmp_path):
+    (tmp_path / "model").mkdir()
+    (source := tmp_path / "model" / "pairs.csv").write_text("text,prediction\nx,a\n")
+    (soft := tmp_path / "soft.csv").symlink_to(source)
+    (hard := tmp_path / "hard.csv").hardlink_to(source)
+    for target, given in ((source, source), (hard, source), (soft, f"gender,{source}"), (soft, source.parent)):
+        with pytest.raises(GlifError, match="is an input"):
+            check_target(target, [None, given], ["prediction"])

@@ -12,13 +12,14 @@ from glif_pipeline.runtime.progress import printable
 from glif_pipeline.tables.reading import read_table, write_table
 
 _EXAMPLES = 5
+_FLIP_COLUMNS = ("row", "text", "swap", "prediction", "swap_prediction")
 
 
 def main(options: Namespace) -> int:
     if options.threshold is not None and not 0 <= options.threshold <= 1:
         raise GlifError(f"--threshold is a share from 0 to 1, such as 0.95, not {options.threshold:g}.")
     if options.to:
-        check_target(options.file, options.to)
+        check_target(options.to, [options.file, options.swap, options.model], _FLIP_COLUMNS)
     scheme = scheme_of(options.swap)
     table = read_table(options.file, [options.text, *filter(None, [options.label])])
     texts = filled(table[options.text])

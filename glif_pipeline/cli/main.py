@@ -13,7 +13,7 @@ from glif_pipeline.runtime.progress import log
 from glif_pipeline.runtime.startup import set_up_process
 from glif_pipeline.runtime.telemetry import turn_off_telemetry
 
-_TABLE = "CSV, TSV, JSON Lines, Parquet or xlsx, compressed or not"
+_TABLE = "CSV, TSV, JSON, JSON Lines, Parquet or xlsx, compressed or not"
 _EXAMPLE = """from a file to a served model:
   glif run --data comments.csv --text text --label toxic --swap identity
   glif export --method clp --to model
@@ -71,6 +71,8 @@ def parser() -> argparse.ArgumentParser:
     own.add_argument("--group", metavar="COL", help="a column such as gender (optional)")
     own.add_argument("--split", metavar="COL", help="a column of train, validation and test (optional)")
     own.add_argument("--threshold", type=float, metavar="X", help="a score from X up is class 1")
+    own.add_argument("--unlabelled", action="append", metavar="VALUE", help="a label that means none, such as -1")
+    own.add_argument("--keep-labels", action="append", metavar="VALUE", help="a class that looks like none, such as NA")
 
     init = command("init", "make a project folder for Snakemake and DVC")
     init.add_argument("folder", type=Path, metavar="DIR")

@@ -7,7 +7,7 @@ from glif_pipeline.tables.reading import read_table, write_table
 
 
 def main(options: Namespace) -> None:
-    check_target(options.file, options.to)
+    check_target(options.to, [options.file, options.model], ["prediction", "probability_*"])
     table = read_table(options.file, [options.text], keep_others=True)
     texts = filled(table[options.text])
     from glif_pipeline.deploy.hub_model import open_model  # Seconds of imports, so after the checks.

@@ -13,7 +13,7 @@ from glif_pipeline.tables.reading import read_table, to_numbers, write_table
 
 
 def main(options: Namespace) -> None:
-    check_target(options.file, options.to)
+    check_target(options.to, [options.file, options.swap, options.encoder], ["smoothed_*", "smoothed_prediction"])
     scheme = scheme_of(options.swap)
     columns = options.scores if options.scores[1:] else [name.strip() for name in options.scores[0].split(",")]
     table = read_table(options.file, [options.text, *columns], keep_others=True)

@@ -1,18 +1,16 @@
 """A table of labelled texts, checked and put in the one shape that the pipeline reads."""
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
+from glif_pipeline.data.labels import Labels, clean_labels, merge_spellings
 from glif_pipeline.runtime.errors import GlifError
-from glif_pipeline.tables.cells import NUMBER, refuse_cells, to_numbers
+from glif_pipeline.tables.cells import refuse_cells, to_numbers
 from glif_pipeline.tables.headers import folded
 from glif_pipeline.tables.reading import read_table
 
-MAX_ROWS = 5_000_000
-MAX_CLASSES = 1_000
 MAX_GROUPS = 100
 MEMBER_FROM = 0.5
 
@@ -21,8 +19,6 @@ _SPLITS = {
     **dict.fromkeys(["validation", "val", "valid", "dev"], "validation"),
     **dict.fromkeys(["test", "testing"], "test"),
 }
-# One or two zeros only, since "1,000" may well be a thousand.
-_WHOLE_NUMBER = re.compile(r"(-?[0-9]+)(?:\.0+|,00?)")
 
 
 @dataclass(frozen=True)
@@ -35,6 +31,9 @@ class Columns:
     split: str | None = None
     threshold: float | None = None
     annotations: tuple[str, ...] = ()
+    #: Values of the label that mean "no label", beyond the usual ones, and usual ones that are classes here.
+    unlabelled: Labels | None = None
+    keep_labels: Labels | None = None
 
 
 @dataclass(frozen=True)
@@ -68,20 +67,20 @@ def read_labelled(path: Path, columns: Columns) -> Labelled:
 
 
 def _labelled(table: pd.DataFrame, columns: Columns) -> Labelled:
-    if len(table) > MAX_ROWS:
-        raise GlifError(f"{len(table):,} rows are more than the limit of {MAX_ROWS:,}. Use a sample of them.")
-    has_text, has_label = _filled(table[columns.text]), _filled(table[columns.label])
-    notes = {
-        "rows read": len(table),
-        "rows dropped for an empty text": (~has_text).sum(),
-        "rows dropped for a missing label": (has_text & ~has_label).sum(),
-    }
-    table = table[has_text & has_label]
+    has_text = _filled(table[columns.text])
+    notes = {"rows read": len(table), "rows dropped for an empty text": (~has_text).sum()}
+    cells = table.loc[has_text, columns.label]
+    labels = clean_labels(cells, columns.unlabelled, columns.threshold, columns.keep_labels)
+    for marker, count in cells[labels == ""].str.strip().value_counts().sort_index().items():
+        notes[f"rows dropped as unlabelled ({marker})" if marker else "rows dropped for a missing label"] = count
+    table = table[(labels != "").reindex(table.index, fill_value=False)]
     if table.empty:
         raise GlifError(f"No row has both a text in {columns.text!r} and a label in {columns.label!r}.")
 
     rows = pd.DataFrame({"source_row": table.index, "text": table[columns.text]})
-    rows["label"], notes["labels merged that differ only in case or spaces"] = _labels(table, columns)
+    rows["label"] = labels[table.index]
+    if columns.threshold is None:
+        notes["labels merged that differ only in case or spaces"] = merge_spellings(table[columns.label])[1]
     rows["group"] = rows["split"] = ""
     if columns.group is not None:
         rows["group"], notes["groups merged that differ only in case or spaces"] = _groups(table[columns.group])
@@ -100,52 +99,14 @@ def _filled(cells: pd.Series) -> pd.Series:
     return (cells != "") & ~cells.str.isspace()  # Stripping would copy every text.
 
 
-def _labels(table: pd.DataFrame, columns: Columns) -> tuple[pd.Series, int]:
-    cells = table[columns.label]
-    if columns.threshold is not None:
-        positive = pd.Series(to_numbers(cells, columns.label) >= columns.threshold, index=cells.index)
-        return positive.map({False: "0", True: "1"}), 0
-    labels, merged = _merge_spellings(cells)
-    numeric = labels.str.fullmatch(NUMBER)
-    if numeric.mean() > 0.5:
-        problem = "looks like a score, not a class. Give --threshold, such as 0.5, to make two classes of scores."
-        refuse_cells(numeric & labels.str.contains("[.,eE]"), cells, columns.label, problem)
-    if (count := labels.nunique()) > MAX_CLASSES:
-        raise GlifError(
-            f"Column {columns.label!r} has {count:,} classes, and the limit is {MAX_CLASSES:,}. "
-            "Check that it is the label column; if it holds scores, give --threshold."
-        )
-    return labels, merged
-
-
 def _groups(cells: pd.Series) -> tuple[pd.Series, int]:
-    groups, merged = _merge_spellings(cells)
+    groups, merged = merge_spellings(cells)
     if (count := groups[groups != ""].nunique()) > MAX_GROUPS:
         raise GlifError(
             f"Column {cells.name!r} has {count:,} groups, and the limit is {MAX_GROUPS}. "
             "Check that it is the group column, or merge its values into fewer groups."
         )
     return groups, merged
-
-
-def _merge_spellings(cells: pd.Series) -> tuple[pd.Series, int]:
-    """Each cell in the commonest spelling of its value, and how many cells were spelled otherwise."""
-    counts = cells.value_counts()
-    tidy = counts.index.to_series().map(_tidy)
-    commonest: dict[str, str] = {}
-    # Ties go by the alphabet, so that the order of the rows does not matter.
-    for spelling in counts.groupby(tidy).sum().sort_values(ascending=False, kind="stable").index:
-        commonest.setdefault(folded(spelling), spelling)
-    names = tidy.map(lambda spelling: commonest[folded(spelling)])
-    spelled_alike = counts.groupby(names).max()
-    merged = (counts.groupby(names).sum() - spelled_alike).drop("", errors="ignore").sum()
-    return cells.map(names), int(merged)
-
-
-def _tidy(spelling: str) -> str:
-    spelling = " ".join(spelling.split())
-    whole = _WHOLE_NUMBER.fullmatch(spelling)
-    return whole[1] if whole else spelling
 
 
 def _splits(cells: pd.Series) -> pd.Series:

@@ -13,10 +13,10 @@ from glif_pipeline.runtime.errors import GlifError
 from glif_pipeline.runtime.ownership import checksum
 from glif_pipeline.settings.schema import Dataset, Settings
 from glif_pipeline.settings.validation import unknown
+from glif_pipeline.tables.formats import estimate_rows
 
 GENERATED = ("generated_bios", "generated_comments")
-_COLUMNS = ("text", "label", "group", "split", "threshold", "annotations")
-_BYTES_PER_ROW = 150
+_COLUMNS = ("text", "label", "group", "split", "threshold", "annotations", "unlabelled", "keep_labels")
 
 
 def located(path: str) -> Path:
@@ -71,7 +71,7 @@ def data_origin(name: str, dataset: Dataset, seed: int) -> tuple[Job | None, lis
             f"{where} needs {'one file in `files`, `text` and `label`' if source == 'file' else '`files`'}."
         )
     paths = [located(file) for file in dataset.files]
-    rows = sum(path.stat().st_size for path in paths if path.exists()) // _BYTES_PER_ROW
+    rows = sum(map(estimate_rows, paths))
     reading = {"columns": columns} if source == "file" else {"layout": source}
     return (
         None,

@@ -36,6 +36,8 @@ class Dataset:
     group: str | None = None
     split: str | None = None
     threshold: float | None = None
+    unlabelled: list[str | int] | None = None
+    keep_labels: list[str | int] | None = None
     annotations: list[str] = field(default_factory=list)
 
 

@@ -1,15 +1,20 @@
 """Cells as text, and text as numbers, the same way for every format."""
 
 import math
+import re
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from glif_pipeline.runtime.errors import GlifError
 
 NUMBER = r"[+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][+-]?[0-9]+)?"
 _MAYBE_THOUSANDS = r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}"
+# What a spreadsheet would run. Apostrophes before it count too, so that `restored` can tell ours from a text's own.
+_FORMULA = re.compile(f"'*(?!{NUMBER}\\Z)[-=+@\t\r\n]")
 
 
 def as_text(value: Any) -> str:
@@ -26,6 +31,48 @@ def as_text(value: Any) -> str:
         if value.is_integer() and abs(float(value)) < 1e16:
             return str(int(value))
     return str(value)
+
+
+def as_texts(cells: pd.Series) -> pd.Series:
+    if not isinstance(cells.dtype, pd.StringDtype):
+        if cells.dtype == object:
+            nested = cells.map(lambda cell: isinstance(cell, list | dict))
+            refuse_cells(nested, cells, str(cells.name), "is a list or an object. Give one value in each cell.")
+        # Through the array, a float32 0.1 stays "0.1".
+        cells = pd.Series([as_text(cell) for cell in cells.array], cells.index, dtype="str")
+    # The line ends of CSV are read as line feeds, so those of the other formats are too.
+    return cells.str.replace("\r\n?", "\n", regex=True) if cells.str.contains("\r").any() else cells
+
+
+def defused(value: Any) -> Any:
+    """With an apostrophe in front, if a spreadsheet would run it as a formula."""
+    return "'" + value if isinstance(value, str) and _FORMULA.match(value) else value
+
+
+def undefused(text: str) -> str:
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+
+
+def restored(frame: pd.DataFrame) -> pd.DataFrame:
+    """Columns of text, without the apostrophes that `defused` adds."""
+    for name in frame:
+        if (marked := frame[name].str.startswith("'")).any():
+            frame.loc[marked, name] = frame.loc[marked, name].map(undefused)
+    return frame
+
+
+def without_blank_rows(table: pa.Table | pa.RecordBatch) -> Any:
+    blank = np.arange(len(table))
+    for column in table.columns:
+        if not len(blank):
+            return table
+        cells = column if len(blank) == len(table) else column.take(blank)
+        if cells.type in (pa.string(), pa.large_string()):
+            empty = pc.or_(pc.utf8_is_space(cells), pc.equal(cells, "")).fill_null(True)
+        else:
+            empty = cells.is_null(nan_is_null=True)
+        blank = blank[empty.to_numpy(zero_copy_only=False)]
+    return table.take(np.delete(np.arange(len(table)), blank)) if len(blank) else table
 
 
 def is_blank(value: Any) -> bool:

@@ -1,119 +1,119 @@
-"""What a file's name says about its format and compression, and the bytes under that compression."""
+"""From a file to its bytes and its text. The scheduler imports this, so it imports nothing slow."""
 
 import bz2
 import gzip
 import io
 import lzma
+import shutil
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
-from typing import IO, Any, Literal
-
-import pyarrow as pa
+from typing import IO, Any
 
 from glif_pipeline.runtime.errors import GlifError
+from glif_pipeline.runtime.progress import log
+from glif_pipeline.tables.limits import MAX_ROWS, Budget
 
-Format = Literal["csv", "tsv", "jsonl", "parquet", "xlsx"]
-
-FORMATS: dict[str, Format] = {
-    ".csv": "csv",
-    ".txt": "csv",
-    ".tsv": "tsv",
-    ".tab": "tsv",
-    ".jsonl": "jsonl",
-    ".ndjson": "jsonl",
-    ".parquet": "parquet",
-    ".pq": "parquet",
-    ".xlsx": "xlsx",
-}
+FORMATS = {f".{kind}": kind for kind in ("csv", "tsv", "txt", "json", "jsonl", "parquet", "xlsx")}
+FORMATS |= {".tab": "tsv", ".ndjson": "jsonl", ".pq": "parquet"}
+# With more alphabets of one byte a letter to choose from, a lone "ï" or "£" is taken for a letter of one of them.
+_ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 cp1251 cp932 gb18030 cp949 big5"
+_BLOCK = 2**22
+_BYTES_PER_ROW = 150
 
 
-def _open_zstd(path: Path, mode: str) -> Any:
-    # Arrow's stream reports a truncated file, where the zstandard package's just ends early.
-    if mode == "rb":
-        return pa.input_stream(path, compression="zstd")
-    return pa.output_stream(path, compression="zstd")
+def _zstd(file: IO[bytes], mode: str) -> Any:
+    import pyarrow as pa  # Its stream reports a truncated file, where the zstandard package's just ends early.
+
+    return (pa.CompressedInputStream if mode == "rb" else pa.CompressedOutputStream)(file, "zstd")
 
 
-_CODECS: dict[str, Callable[[Path, str], Any]] = {
-    ".gz": gzip.open,
-    ".bz2": bz2.open,
-    ".xz": lzma.open,
-    ".zst": _open_zstd,
-}
+_CODECS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open, ".zst": _zstd}
 
 
-def format_of(name: str) -> Format:
+def format_of(name: str) -> str:
     """The format that a file name promises, under any compression suffix."""
     plain = PurePosixPath(name.lower())
     if plain.suffix in (*_CODECS, ".zip"):
         plain = PurePosixPath(plain.stem)
     if plain.suffix not in FORMATS:
         raise GlifError(
-            f"Cannot tell the format of {name!r} from its name. Use .csv, .tsv, .jsonl, .parquet or .xlsx, "
+            f"Cannot tell the format of {name!r} from its name. Use .csv, .tsv, .json, .jsonl, .parquet or .xlsx, "
             "followed by .gz, .bz2, .xz, .zip or .zst if it is compressed."
         )
     return FORMATS[plain.suffix]
 
 
 @contextmanager
-def open_for_reading(path: Path) -> Iterator[tuple[Format, IO[bytes]]]:
-    """A file's format and its uncompressed bytes."""
-    suffix = path.suffix.lower()
-    if suffix == ".zip":
-        with zipfile.ZipFile(path) as archive:
-            member = _only_member(archive, path)
-            with archive.open(member) as stream:
-                yield format_of(member), stream
+def through_codec(file: IO[bytes], path: Path, mode: str) -> Iterator[tuple[str, IO[bytes]]]:
+    """The name of what is inside an open file, and a stream that compresses or expands as `path` says."""
+    if path.suffix.lower() == ".zip":
+        with zipfile.ZipFile(file, "r" if mode == "rb" else "w", zipfile.ZIP_DEFLATED) as archive:
+            name = _only_member(archive, path) if mode == "rb" else path.stem
+            with archive.open(name, "r" if mode == "rb" else "w", force_zip64=True) as stream:
+                yield name, stream
     else:
-        kind = format_of(path.name)
-        with _CODECS.get(suffix, open)(path, "rb") as stream:
-            yield kind, stream
+        codec = _CODECS.get(path.suffix.lower())
+        with codec(file, mode) if codec else file as stream:
+            yield path.name, stream
 
 
-@contextmanager
-def open_for_writing(path: Path) -> Iterator[IO[bytes]]:
-    """A stream that compresses as the file's name says."""
-    suffix = path.suffix.lower()
-    if suffix == ".zip":
-        with (
-            zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive,
-            archive.open(path.stem, "w", force_zip64=True) as stream,
-        ):
-            yield stream
-    else:
-        with _CODECS.get(suffix, open)(path, "wb") as stream:
-            yield stream
+def read_bytes(path: Path) -> tuple[str, bytes]:
+    """The name and the bytes of what is inside a file."""
+    Budget(path).spend(path.stat().st_size)
+    budget, content = Budget(path), io.BytesIO()
+    with path.open("rb") as file, through_codec(file, path, "rb") as (name, stream):
+        while block := stream.read(_BLOCK):
+            budget.spend(content.write(block))
+    return name, content.getvalue()
 
 
-def seekable(stream: IO[bytes]) -> IO[bytes]:
-    """Parquet and xlsx are read from the end, which a decompressor does slowly or not at all."""
-    return stream if isinstance(stream, io.BufferedReader) else io.BytesIO(stream.read())
+def as_utf8(data: bytes, path: Path) -> bytes:
+    """Text in UTF-8, without a byte-order mark, in which every line ends with a line feed."""
+    import chardet
+
+    encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS.split())["encoding"]
+    encoding = encoding or "utf-8"  # It names none for a text with control characters.
+    if not (encoding.lower().startswith("utf") or data.isascii()):
+        log.warning(
+            "%s is not UTF-8, and is read as %s. If its letters come out wrong, save it as UTF-8.", path, encoding
+        )
+    # In blocks: as one Python string, a text with a single emoji takes four bytes a character.
+    result = io.BytesIO()
+    writer = io.TextIOWrapper(result, "utf-8", newline="", write_through=True)
+    shutil.copyfileobj(io.TextIOWrapper(io.BytesIO(data), encoding), writer, _BLOCK)
+    writer.write("\n")
+    return result.getvalue()
 
 
-def text_lines(stream: IO[bytes], path: Path) -> Iterator[str]:
-    """The lines of a UTF-8 file, every kind of line end read as a line feed."""
-    count = 0
+def estimate_rows(path: Path) -> int:
+    """About how many rows a table has, at little cost. Reading it will report whatever is wrong with it."""
     try:
-        with io.TextIOWrapper(stream, encoding="utf-8-sig") as text:
-            for line in text:
-                count += 1
-                yield line
-    except UnicodeDecodeError as error:
-        number = count + error.object.count(b"\n", 0, error.start) + 1
-        raise GlifError(
-            f"{path}, line {number}: this is not UTF-8 text. Save the file as UTF-8 (in Excel: CSV UTF-8)."
-        ) from error
+        size = path.stat().st_size
+        if FORMATS.get(path.suffix.lower()) == "parquet":
+            import pyarrow.parquet as pq
+
+            return min(pq.read_metadata(path).num_rows, MAX_ROWS)
+        if path.suffix.lower() in (".zip", ".xlsx"):
+            size = unzipped_size(path)
+        elif path.suffix.lower() in _CODECS:
+            with path.open("rb") as file, through_codec(file, path, "rb") as (_, stream):
+                size = size * len(stream.read(_BLOCK)) // max(file.tell(), 1)
+    except Exception:
+        return 0
+    return min(size // _BYTES_PER_ROW, MAX_ROWS)
+
+
+def unzipped_size(file: Path | IO[bytes]) -> int:
+    """As the archive declares it. zipfile reads no further than that."""
+    with zipfile.ZipFile(file) as archive:
+        return sum(member.file_size for member in archive.infolist())
 
 
 def _only_member(archive: zipfile.ZipFile, path: Path) -> str:
     # macOS adds hidden companions to every archive that it makes.
-    members = [
-        member
-        for member in archive.infolist()
-        if not member.is_dir() and not PurePosixPath(member.filename).name.startswith(".")
-    ]
+    members = [one for one in archive.infolist() if not one.is_dir() and PurePosixPath(one.filename).name[:1] != "."]
     if len(members) != 1:
         names = ", ".join(member.filename for member in members[:10]) or "nothing"
         raise GlifError(f"{path} must hold one table, but holds: {names}. Unpack it and name the one to read.")

@@ -1,90 +1,102 @@
-"""JSON Lines and Parquet: the formats whose cells have types, and whose header needs no search."""
+"""JSON, as an array of objects or as one object a line. pandas and Arrow change or refuse mixed types."""
 
+import io
 import json
+import re
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
 
 from glif_pipeline.runtime.errors import GlifError
+from glif_pipeline.runtime.progress import log
 from glif_pipeline.tables.cells import is_blank
 from glif_pipeline.tables.headers import Wanted, folded
+from glif_pipeline.tables.limits import MAX_ROW_BYTES, check_shape, too_long
+
+_BETWEEN = re.compile(r"[\s,\[\]\ufeff]*")
+_HALF_ESCAPE, _HALF_CHARACTER = re.compile(r"\\u[dD][89a-fA-F]"), re.compile("[\ud800-\udfff]")
+_FIX = 'Give one object a row, like {"text": "...", "label": "..."}, in an array or each on a line.'
 
 
-def read_json_lines(lines: Iterator[str], wanted: Wanted, path: Path) -> pd.DataFrame:
-    """One object a line. A key that a line lacks is an empty cell."""
-    asked = {folded(name): name for name in wanted.names}
-    column_of: dict[str, str] = {}
-    rows = []
-    for number, line in enumerate(lines, 1):
-        if not line.strip():
+def read_json(data: bytes, wanted: Wanted, path: Path) -> Iterator[pd.DataFrame]:
+    """A key that a row lacks is an empty cell."""
+    check_shape(path, data.count(b'{"') + data.count(b"{\n") + data.count(b"{}"))
+    asked, column_of = {folded(name): name for name in wanted.names}, dict[str, str]()
+
+    def rows() -> Iterator[dict[str, Any]]:
+        for number, (line, record) in enumerate(_objects(data, path), 1):
+            if new := [key for key in record if key not in column_of]:
+                column_of.update({key: asked.get(folded(key), key) for key in new})
+            if new or number % 1000 == 0:
+                check_shape(path, number, len(column_of))
+            row = {column_of[key]: value for key, value in record.items()}
+            if len(row) < len(record):
+                raise GlifError(f"{path}, line {line}: duplicate column (letter case and spaces aside). Remove one.")
+            if not all(map(is_blank, row.values())):
+                yield row
+
+    remaining = rows()
+    while batch := list(islice(remaining, 10_000)):
+        names = [name for name in dict.fromkeys(column_of.values()) if wanted.keep_others or name in wanted.names]
+        yield pd.DataFrame({name: pd.Series([row.get(name) for row in batch], dtype=object) for name in names})
+    if column_of or wanted.required:
+        wanted.locate(list(dict.fromkeys(column_of.values())), str(path))
+
+
+def _objects(data: bytes, path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each row with its line. A window moves over the text, which bounds what one row can cost."""
+    text, decoder = (
+        io.TextIOWrapper(io.BytesIO(data), "utf-8"),
+        json.JSONDecoder(object_pairs_hook=_unique, strict=False),
+    )
+    window, start, line, more = "", 0, 1, True
+    while more or start < len(window):
+        if more and len(window) - start < MAX_ROW_BYTES:
+            block = text.read(MAX_ROW_BYTES)
+            window, start, more = window[start:] + block, 0, bool(block)
             continue
-        where = f"{path}, line {number}"
-        record = _parse(line, where)
-        if all(map(is_blank, record.values())):
+        if window[start] != "{" and (end := _BETWEEN.match(window, start).end()) > start:  # type: ignore[union-attr]
+            line, start = line + window.count("\n", start, end), end
             continue
-        row = {}
-        for key, value in record.items():
-            if key not in column_of:
-                column_of[key] = asked.get(folded(key), key)
-            name = column_of[key]
-            if name in row:
-                raise GlifError(f"{where}: duplicate column {name!r} (letter case and spaces aside).")
-            if wanted.keep_others or name in wanted.names:
-                row[name] = value
-        rows.append(row)
-    names = wanted.locate(list(dict.fromkeys(column_of.values())), str(path))
-    return pd.DataFrame({name: pd.Series([row.get(name) for row in rows], dtype=object) for name in names})
+        try:
+            record, end = decoder.raw_decode(window, start)
+        except (ValueError, RecursionError) as error:
+            limit = f", or past the limit of {MAX_ROW_BYTES / 1e6:g} MB for one row" if more else ""
+            cause = getattr(error, "msg", error)
+            raise GlifError(f"{path}, line {line} is not valid JSON ({cause}){limit}. {_FIX}") from None
+        if end - start > MAX_ROW_BYTES:
+            raise too_long(f"{path}, line {line}")
+        if not isinstance(record, dict):
+            raise GlifError(f"{path}, line {line} is not a JSON object. {_FIX}")
+        if _HALF_ESCAPE.search(window, start, end):
+            mended, halves = _HALF_CHARACTER.subn("\ufffd", json.dumps(record, ensure_ascii=False))
+            if halves:
+                log.warning("%s, line %d: half of a character, as of a cut emoji, is read as \ufffd.", path, line)
+                record = json.loads(mended)
+        whole_file = end - start > len(window) / 2 and not more and window.strip() == window[start:end]
+        for row in _unwrapped(record) if whole_file else [record]:
+            yield line, row
+        line, start = line + window.count("\n", start, end), end
+    if re.match(rb"\s*\[", data) and not data[-1000:].rstrip().endswith(b"]"):
+        raise GlifError(f"{path} is cut short: its array is not closed. Export it again.")
 
 
-def read_parquet(stream: IO[bytes], wanted: Wanted, path: Path) -> pd.DataFrame:
-    file = pq.ParquetFile(stream)
-    header = file.schema_arrow.names
-    positions = wanted.locate(header, str(path))
-    table = file.read([header[i] for i in positions.values()])
-    frame = pd.DataFrame({name: _series(table[header[i]]) for name, i in positions.items()})
-    # A row is blank only if the columns that were not asked for are too; they are rarely needed to tell.
-    blank = frame.index
-    for name in frame:
-        blank = _still_blank(blank, frame[name])
-    for name in set(header) - set(table.column_names):
-        if len(blank):
-            blank = _still_blank(blank, _series(file.read([name]).column(0)))
-    return frame.drop(index=blank).reset_index(drop=True)
+def _unwrapped(record: dict[str, Any]) -> list[dict[str, Any]]:
+    """The rows of a file that is one object: {"data": [rows]}, or columns as pandas writes them by default."""
+    tables = [rows for rows in record.values() if isinstance(rows, list) and rows and {*map(type, rows)} == {dict}]
+    if len(tables) == 1:
+        return tables[0]
+    if {*map(type, record.values())} in ({dict}, {list}) and len({*map(len, record.values())}) == 1:
+        return pd.DataFrame(record, dtype=object).to_dict("records")
+    return [record]
 
 
-def _series(column: pa.ChunkedArray) -> pd.Series:
-    if pa.types.is_dictionary(column.type):
-        column = column.cast(column.type.value_type)
-    if pa.types.is_nested(column.type):
-        return pd.Series(column.to_pylist(), dtype=object)
-    return column.to_pandas(integer_object_nulls=True)
-
-
-def _still_blank(rows: pd.Index, column: pd.Series) -> pd.Index:
-    cells = column.loc[rows]
-    blank = cells.isna()
-    if isinstance(cells.dtype, pd.StringDtype):
-        blank |= cells.str.strip() == ""
-    return rows[blank.to_numpy()]
-
-
-def _parse(line: str, where: str) -> dict[str, Any]:
-    def without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        record = dict(pairs)
-        if len(record) < len(pairs):
-            keys = [key for key, _ in pairs]
-            raise GlifError(f"{where}: duplicate column {max(keys, key=keys.count)!r}. Remove one.")
-        return record
-
-    fix = 'JSON Lines holds one object a line, like {"text": "...", "label": "..."}.'
-    try:
-        record = json.loads(line, object_pairs_hook=without_duplicates)
-    except json.JSONDecodeError as error:
-        raise GlifError(f"{where} is not valid JSON ({error.msg}). {fix}") from error
-    if not isinstance(record, dict):
-        raise GlifError(f"{where} is not a JSON object. {fix}")
+def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    record = dict(pairs)
+    if len(record) < len(pairs):
+        keys = pd.Index([key for key, _ in pairs])
+        raise ValueError(f"duplicate column {keys[keys.duplicated()][0]!r}")
     return record

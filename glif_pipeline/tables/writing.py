@@ -1,9 +1,9 @@
 """Writing a table in the format that its name asks for."""
 
+import csv
 import io
 import json
 import os
-import re
 import tempfile
 from pathlib import Path
 from typing import IO, Any
@@ -12,10 +12,8 @@ import pandas as pd
 import pyarrow as pa
 
 from glif_pipeline.runtime.errors import GlifError
-from glif_pipeline.tables.cells import NUMBER, as_text
-from glif_pipeline.tables.formats import Format, format_of, open_for_writing
-
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+from glif_pipeline.tables.cells import as_text, defused
+from glif_pipeline.tables.formats import format_of, through_codec
 
 
 def check_writable(path: Path) -> None:
@@ -36,7 +34,7 @@ def write_table(frame: pd.DataFrame, path: Path) -> None:
         # A temporary folder, so that the name recorded inside an archive is the final one.
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=".writing-") as folder:
             draft = Path(folder) / path.name
-            with open_for_writing(draft) as stream:
+            with draft.open("wb") as file, through_codec(file, path, "wb") as (_, stream):
                 _write(frame, format_of(path.name), stream)
             draft.replace(path)
     except OSError as error:
@@ -45,33 +43,29 @@ def write_table(frame: pd.DataFrame, path: Path) -> None:
 
 def spreadsheet_safe(frame: pd.DataFrame) -> pd.DataFrame:
     """A copy with an apostrophe before each text or header that a spreadsheet would run as a formula."""
-    safe = frame.rename(columns=_defused)
+    safe = frame.rename(columns=defused)
     for position, dtype in enumerate(safe.dtypes):
         if dtype.kind in "OU":
-            cells = safe.iloc[:, position]
-            defused = pd.Series([_defused(cell) for cell in cells], index=cells.index, dtype=object)
-            safe.isetitem(position, defused.astype(dtype) if dtype == "str" else defused)
+            cells = pd.Series(list(map(defused, safe.iloc[:, position])), index=safe.index, dtype=object)
+            safe.isetitem(position, cells.astype(dtype) if dtype == "str" else cells)
     return safe
 
 
-def _defused(value: Any) -> Any:
-    if isinstance(value, str) and value.startswith(_FORMULA_STARTS) and not re.fullmatch(NUMBER, value):
-        return "'" + value
-    return value
-
-
-def _write(frame: pd.DataFrame, kind: Format, stream: IO[bytes]) -> None:
-    if kind in ("csv", "tsv"):
-        # With CRLF as the line end, a text that holds either character is quoted.
-        separator = "," if kind == "csv" else "\t"
+def _write(frame: pd.DataFrame, kind: str, stream: IO[bytes]) -> None:
+    if kind in ("csv", "txt", "tsv"):
+        safe, separator = spreadsheet_safe(frame), "\t" if kind == "tsv" else ","
+        # A quoted header tells a reader that quotes enclose cells, which in TSV or in one column they need not.
+        spanning = kind != "csv" and any("\n" in str(cell) or "\r" in str(cell) for cell in safe.to_numpy().flat)
+        quoting = csv.QUOTE_NONNUMERIC if spanning else csv.QUOTE_MINIMAL
         with io.TextIOWrapper(stream, encoding="utf-8", newline="") as text:
-            spreadsheet_safe(frame).to_csv(text, sep=separator, index=False, lineterminator="\r\n")
-    elif kind == "jsonl":
+            # With CRLF as the line end, a text that holds either character is quoted.
+            safe.to_csv(text, sep=separator, index=False, lineterminator="\r\n", quoting=quoting)
+    elif kind in ("json", "jsonl"):
         # pandas' own writer rounds numbers, which would turn a small probability into 0.
-        names = list(map(str, frame.columns))
-        for row in frame.astype(object).where(frame.notna(), None).itertuples(index=False, name=None):
-            line = json.dumps(dict(zip(names, row, strict=True)), ensure_ascii=False, default=_jsonable)
-            stream.write(f"{line}\n".encode())
+        rows = frame.rename(columns=str).astype(object).where(frame.notna().to_numpy(), None).to_dict("records")
+        lines = [json.dumps(row, ensure_ascii=False, default=_jsonable) for row in rows]
+        content = "[\n" + ",\n".join(lines) + "\n]\n" if kind == "json" else "".join(f"{line}\n" for line in lines)
+        stream.write(content.encode())
     else:
         buffer = io.BytesIO()  # Both formats seek, which a compressor cannot.
         if kind == "parquet":
