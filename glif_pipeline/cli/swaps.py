@@ -16,8 +16,7 @@ COLUMNS = ["id", "row", "text", "target", "source", "axis", "kind"]
 
 
 def main(options: Namespace) -> None:
-    for source in (options.file, *swap_files(options.swap)):
-        check_target(source, options.to)
+    check_target(options.to, [options.file, *swap_files(options.swap)], COLUMNS)
     spec = read_swap(options.swap)
     table = read_table(options.file, [options.text, *rewrite_columns(spec)])
     texts = filled(table[options.text])
