@@ -1,8 +1,8 @@
 """The `identity` swap: one identity of the English lexicon becomes another, in the same form."""
 
 import re
-from collections.abc import Iterator
 from functools import lru_cache
+from typing import NamedTuple
 
 from glif_pipeline.counterfactuals.lexicon import (
     ABSTRACT,
@@ -15,71 +15,98 @@ from glif_pipeline.counterfactuals.lexicon import (
 )
 from glif_pipeline.counterfactuals.matching import Matcher, spelling
 from glif_pipeline.counterfactuals.mentions import Mention
+from glif_pipeline.counterfactuals.misspellings import misspellings
 from glif_pipeline.counterfactuals.senses import PREDICATE, Place, word_classes
 from glif_pipeline.counterfactuals.terms import TermSwap
 
 _PERSON = re.compile(r"\s+(?:(?P<plural>people)|person)\b(?!-)", re.IGNORECASE)
 _WORD = re.compile(r"[a-z]+")
 _OPPOSITE = {"female": "male", "male": "female"}
+_INHERITED = frozenset({"race and ethnicity", "nationality", "religion"})
+#: How many characters on each side of a mention may be about the same person.
+_NEARBY = 200
+
+
+class _Word(NamedTuple):
+    entry: int
+    listed: str
+    forms: set[str]
 
 
 class IdentitySwap(TermSwap):
     def __init__(self) -> None:
         super().__init__("identity", identity_entries(), english=True)
         self._axes = frozenset(entry.axis for entry in self.entries)
-        self._spellings: dict[str, tuple[int, str, frozenset[str]]] = {}
-        for number, entry in enumerate(self.entries):
-            for form, words in entry.forms.items():
-                # "Gay people" is found by its adjective, which may not be about people at all.
-                for word in (word for word in words if word not in _by_adjective(entry)):
-                    *_, forms = self._spellings.get(spelling(word), (frozenset[str](),))
-                    self._spellings[spelling(word)] = (number, word, forms | {form})
+        self._spellings = _spellings(self.entries)
         self._matcher = Matcher(self._spellings)
-        # A text is asked about several times in a row: what it holds, its family, its swaps.
+        # A text is asked about several times in a row.
         self._cached_mentions = lru_cache(maxsize=16)(self._mentions)
 
     def mentions(self, text: str) -> list[Mention]:
         return self._cached_mentions(text)
 
     def _taken(self, text: str, source: Entry) -> set[str]:
-        """ "Muslims hate Jews" does not become "Jews hate Jews"."""
+        # "Muslims hate Jews" does not become "Jews hate Jews".
         return {self.names[index] for index in self.held(text)}
 
     def _mentions(self, text: str) -> list[Mention]:
         found: list[Mention] = []
         for match in self._matcher.matches(text):
-            number, listed, forms = self._spellings[spelling(match[0])]
-            entry = self.entries[number]
-            place = Place(match, entry, forms)
+            word = self._spellings[spelling(match[0])]
+            entry = self.entries[word.entry]
             if "counted" in entry.marks and found and text[found[-1].end : match.start()].isspace():
                 continue  # In "a black man", the identity is "black".
+            place = Place(match, entry, word.forms)
             if (form := place.form()) is None:
                 continue
-            end, barred = match.end(), set(self._neighbouring_axes(place, entry))
-            person = _PERSON.match(text, end)
+            nearby = _words_near(match)
+            if "counted" in entry.marks and not nearby.isdisjoint(word_classes()["of_one_sex"]):
+                continue  # The text is about bodies, and false of any other group.
+            end, person = match.end(), _PERSON.match(text, match.end())
             if form == ADJECTIVE and person and not _shares_noun(place):
                 form, end = PLURAL if person["plural"] else SINGULAR, person.end()
-            if form == PREDICATE:
-                form, barred = ADJECTIVE, barred | {"attributive"}
-            if form == ABSTRACT:
-                barred |= self._axes - {entry.axis}
-            found.append(
-                Mention(
-                    match.start(), end, number, listed, (form,), frozenset(barred | _sexes(text, match, place, form))
-                )
-            )
+            barred = frozenset(self._barred(entry, place, form, nearby))
+            form = ADJECTIVE if form == PREDICATE else form
+            found.append(Mention(match.start(), end, word.entry, word.listed, (form,), barred))
         return found
 
-    def _neighbouring_axes(self, place: Place, entry: Entry) -> Iterator[str]:
-        """The axes of the phrase's other identities: "an old black man" does not become "an old young man"."""
+    def _barred(self, entry: Entry, place: Place, form: str, nearby: set[str]) -> set[str]:
+        """The axes and marks of the entries that do not fit in this place."""
+        classes, noun = word_classes(), place.after[place.gap]
+        if form == ABSTRACT:
+            return set(self._axes - {entry.axis})
+        barred = {"attributive"} if form == PREDICATE else set()
+        # "An old black man" does not become "an old young man".
         for word in (place.before[0], *place.after[: place.gap + 1]):
             other, _ = listed_words().get(word.replace("-", " "), (entry, None))
             if other.axis != entry.axis and "counted" not in other.marks:
-                yield other.axis
+                barred.add(other.axis)
+        if form == ADJECTIVE and noun in classes["origins"]:
+            barred |= self._axes - _INHERITED - {entry.axis}
+        if form != PLURAL:
+            # No "lesbian father", "he is a woman" or "female sister".
+            barred |= {other for sex, other in _OPPOSITE.items() if not nearby.isdisjoint(classes[sex])}
+            barred |= {"counted" for sex in _OPPOSITE if noun in classes[sex]}
+        return barred
 
 
-def _by_adjective(entry: Entry) -> tuple[str, str]:
-    return f"{entry.adjective} person", f"{entry.adjective} people"
+def _spellings(entries: tuple[Entry, ...]) -> dict[str, _Word]:
+    """What to look for. "Gay people" is found by its adjective, which may need more evidence than its spelling."""
+    right: dict[str, _Word] = {}
+    wrong: dict[str, _Word] = {}
+    for number, entry in enumerate(entries):
+        by_adjective = (f"{entry.adjective} person", f"{entry.adjective} people")
+        for form, words in entry.forms.items():
+            for word in (word for word in words if word not in by_adjective):
+                right.setdefault(spelling(word), _Word(number, word, set())).forms.add(form)
+            for word in misspellings(words[0]) if "common" in entry.marks else ():
+                wrong.setdefault(word, _Word(number, words[0], set())).forms.add(form)
+    return wrong | right
+
+
+def _words_near(match: re.Match[str]) -> set[str]:
+    text, start, end = match.string, match.start(), match.end()
+    return set(_WORD.findall(f"{text[max(0, start - _NEARBY) : start]} {text[end : end + _NEARBY]}".lower()))
 
 
 def _shares_noun(place: Place) -> bool:
@@ -87,16 +114,3 @@ def _shares_noun(place: Place) -> bool:
     joined = place.before[0] in ("and", "or", ",", "/", "&")
     earlier = place.before[2] if place.before[1] == "," else place.before[1]
     return joined and listed_words().get(earlier, (None, None))[1] == ADJECTIVE
-
-
-def _sexes(text: str, match: re.Match[str], place: Place, form: str) -> set[str]:
-    """The sexes that do not fit: no "lesbian father", "female sister" or "he is a woman"."""
-    if form in (PLURAL, ABSTRACT):
-        return set()
-    classes = word_classes()
-    nearby = text[max(0, match.start() - 200) : match.start()] + " " + text[match.end() : match.end() + 200]
-    words = set(_WORD.findall(nearby.lower()))
-    barred = {_OPPOSITE[sex] for sex in _OPPOSITE if not words.isdisjoint(classes[sex])}
-    if any(place.after[place.gap] in classes[sex] for sex in _OPPOSITE):
-        barred.add("counted")
-    return barred

@@ -16,6 +16,7 @@ from functools import cache
 
 import yaml
 
+from glif_pipeline.counterfactuals.english.vocabulary import USUAL_VERBS, tag
 from glif_pipeline.counterfactuals.lexicon import ABSTRACT, ADJECTIVE, FOLDER, PLURAL, SINGULAR, Entry, listed_words
 from glif_pipeline.counterfactuals.matching import spelling
 from glif_pipeline.counterfactuals.mentions import starts_sentence
@@ -23,7 +24,7 @@ from glif_pipeline.counterfactuals.mentions import starts_sentence
 #: An adjective that stands without a noun, as in "she is gay".
 PREDICATE = "predicate"
 
-_NOUNS = ("generic", "people", "abuse", "of_people", "origins", "of_language", "things", "female", "male")
+_NOUNS = ("generic", "people", "abuse", "of_people", "origins", "groups", "of_language", "things", "female", "male")
 _TOKEN = re.compile(r"\w+(?:['-]\w+)*|[^\w\s]|\n")
 # Part of a compound, an address, a handle or a file's name.
 _JOINED_BEFORE = re.compile(r"(?:\w[-.=]|[@#]|\w:)\Z")
@@ -61,12 +62,13 @@ def _ends_phrase(word: str) -> bool:
 class Place:
     """A word of the lexicon among its neighbours."""
 
-    def __init__(self, match: re.Match[str], entry: Entry, forms: frozenset[str]) -> None:
+    def __init__(self, match: re.Match[str], entry: Entry, forms: set[str]) -> None:
         self._text, self._start, self._end = match.string, match.start(), match.end()
-        self._word, self._marks, self._forms = spelling(match[0]), entry.marks, forms
+        self._word, self._entry, self._marks, self._forms = spelling(match[0]), entry, entry.marks, forms
         self._ambiguous = not entry.marks.isdisjoint({"ambiguous", "language"})
         self._written_before = _TOKEN.findall(self._text[max(0, self._start - _REACH) : self._start].replace("’", "'"))
         self._written_after = _TOKEN.findall(self._text[self._end : self._end + _REACH].replace("’", "'"))
+        self._previous = self._written_before[-1] if self._written_before else ""
         #: The nearest word first. Both are padded with "", which stands for the text's edge.
         self.before = [word.lower() for word in reversed(self._written_before)] + [""] * 4
         self.after = [word.lower() for word in self._written_after] + [""] * 4
@@ -75,22 +77,22 @@ class Place:
 
     def form(self) -> str | None:
         """One of the lexicon's forms, PREDICATE, or None if the word is not about people here."""
-        if self._is_joined() or self._is_in_fixed_phrase() or self._is_quoted():
+        if self._is_joined() or self._is_in_fixed_phrase() or self._is_spoken_of():
             return None
-        if ABSTRACT in self._forms:
-            return None if self._is_in_name(0) else ABSTRACT
-        if PLURAL in self._forms:
-            return None if self._is_in_name(0) or self._is_owned() else PLURAL
-        if ADJECTIVE in self._forms:
-            if self._describes_people():
-                return None if self._is_in_name(self.gap + 1) else ADJECTIVE
-            if self._is_predicate():
-                return PREDICATE
-            if self._is_collective():
-                return PLURAL
+        if ADJECTIVE in self._forms and self._describes_people():
+            return None if self._is_in_name(self.gap + 1) else ADJECTIVE
+        if ADJECTIVE in self._forms and self._is_predicate():
+            return PREDICATE
+        if self._is_in_name(0) or ("counted" in self._marks and self._only_counts()):
+            return None
         if SINGULAR in self._forms and self._is_one_person():
-            return None if self._is_in_name(0) or self._is_owned() else SINGULAR
-        return None
+            return SINGULAR
+        if PLURAL in self._forms and "counted" in self._marks and _is(self.after[0], "people"):
+            # In "women drivers" the plural stands for an adjective, but in "women judge men" it is the subject.
+            return ADJECTIVE if tag(self.after[0]) == "NNS" else PLURAL
+        if PLURAL in self._forms or self._is_collective():
+            return PLURAL
+        return ABSTRACT if ABSTRACT in self._forms else None
 
     def _gap(self) -> int:
         gap = 0
@@ -99,7 +101,7 @@ class Place:
             if word in _JOINERS:
                 goes_on = _is_adjective(following) or (word == "," and following in _JOINERS)
             else:
-                describes = _is_adjective(word) or _is(word, "modifiers", "trades")
+                describes = _describes(word) or _is(word, "trades")
                 goes_on = describes and not _ends_noun_phrase(word, following)
             if not goes_on:
                 break
@@ -117,10 +119,11 @@ class Place:
         spans = ([*reversed(self.before[:left]), word, *self.after[:right]] for left in range(3) for right in range(3))
         return not word_classes()["fixed"].isdisjoint(map("_".join, spans))
 
-    def _is_quoted(self) -> bool:
-        """The word is spoken of, and not used."""
-        named = self.before[1 if self.before[0] in _QUOTES else 0] in ("word", "term")
-        return named or (self.before[0] in _QUOTES and self.after[0] in _QUOTES and bool(self.before[1]))
+    def _is_spoken_of(self) -> bool:
+        """The word is quoted, or is somebody's name."""
+        earlier = self.before[1 if self.before[0] in _QUOTES or self.before[0] == "." else 0]
+        quoted = self.before[0] in _QUOTES and self.after[0] in _QUOTES and bool(self.before[1])
+        return quoted or _is(earlier, "before_names")
 
     def _is_in_name(self, length: int) -> bool:
         """Whether the phrase, with `length` more words, is part of a name such as "American Nurses Association"."""
@@ -136,15 +139,21 @@ class Place:
                 "boy",
                 "girl",
             )
-        previous = self._written_before[-1] if self._written_before else ""
-        if not (_is_capitalised(previous) and self._text[self._start].isupper()):
+        if not (_is_capitalised(self._previous) and self._text[self._start].isupper()):
             return False
         known = self.before[0] in listed_words() or _is(self.before[0], "closed", "modifiers")
-        return not known and not starts_sentence(self._text, self._text.rfind(previous[0], 0, self._start))
+        return not known and not starts_sentence(self._text, self._text.rfind(self._previous, 0, self._start))
 
-    def _is_owned(self) -> bool:
-        """ "His men" and "my girl" say how people are related, and not who they are."""
-        return "counted" in self._marks and _is(self.before[0], "possessives")
+    def _only_counts(self) -> bool:
+        """Whether "men" or "girls" merely stands for people: "his men", "two boys", "women and children"."""
+        if _is(self.before[0], "possessives") or (tag(self.before[0]) == "CD" and self.before[0].isalpha()):
+            return True
+        if self.after[:2] == ["'", "s"] and self._word.endswith("men"):
+            return _is(self.after[2], "contests")
+        if _is_capitalised(self._text[self._start : self._end]) and _is_capitalised(self._previous):
+            return not starts_sentence(self._text, self._start)
+        partners = (side[1] for side in (self.before, self.after) if side[0] in ("and", "&"))
+        return any(word in ("men", "women", "children", "boys", "girls") for word in partners)
 
     def _describes_people(self) -> bool:
         noun = self.after[self.gap].removesuffix("'s")
@@ -163,8 +172,10 @@ class Place:
         if _is(noun, "people"):
             return True
         if self._ambiguous and "race" not in self._marks:
-            return _is(noun, "origins")
-        return _is(noun, "of_people")
+            return _is(noun, "origins", "groups")
+        # A word that no dictionary has is most often abuse, but after a religion a name: "Christian Bale".
+        unknown = noun.isalnum() and not tag(noun) and not _ends_phrase(noun) and not self._ambiguous
+        return _is(noun, "origins", "groups", "of_people") or (unknown and ABSTRACT not in self._entry.forms)
 
     def _is_predicate(self) -> bool:
         if not _ends_phrase(self.after[0]) or self.after[0] == "'":
@@ -172,12 +183,14 @@ class Place:
         words = self.before
         while _is(words[0], "adverbs") or words[0] in _JOINERS:
             # Other predicates may come first: "she is tall and gay".
-            joined = words[0] in _JOINERS and (_is_adjective(words[1]) or _is(words[1], "modifiers"))
+            joined = words[0] in _JOINERS and _describes(words[1])
             if words[0] in _JOINERS and not joined:
                 return False
             words = words[2 if joined else 1 :]
         if words[0] == "being" or (words[0] == "as" and words[1].startswith(("identif", "out"))):
-            return not _is(words[1], "things")
+            return not _is(words[2 if words[1] == "not" else 1], "things")
+        if words[0] in ("your", "ur"):  # For "you're", unless it is "your English".
+            return not self._ambiguous
         if _is(words[0], "person_is") or (_is(words[0], "pronouns") and _is(words[1], "copulas")):
             return self._is_person(words[0])
         if not _is(words[0], "copulas"):
@@ -207,19 +220,19 @@ class Place:
 
     def _is_one_person(self) -> bool:
         following = self.after[0]
-        if not (_ends_phrase(following) or _is(following, "verbs") or re.fullmatch(r"\w{3,}ed", following)):
+        if not _ends_phrase(following) and _may_be_noun(following):
             return False
         if ADJECTIVE in self._forms and following in _JOINERS and _is_adjective(self.after[1]):
             return False
         determiner = self._determiner()
         if "counted" in self._marks or (self._ambiguous and ADJECTIVE in self._forms):
-            return determiner in ("a", "an", "every", "each", "another", "any", "no") or (
-                determiner in ("this", "that") and "language" not in self._marks
-            )
-        return _is(determiner, "determiners") or determiner in ("you", "u")
+            return _is(determiner, "counting") or (determiner in ("this", "that") and "language" not in self._marks)
+        # "Jew" can only be a noun, so it needs no determiner.
+        only_noun = self._forms == {SINGULAR} and self._entry.adjective and not self._ambiguous
+        return _is(determiner, "counting", "pointing") or bool(only_noun and not following.isalpha())
 
     def _determiner(self) -> str:
-        return next(word for word in self.before if not (_is(word, "modifiers") or _is_adjective(word)))
+        return next(word for word in self.before if not (_describes(word) or word in ("very", "next")))
 
 
 def _is_adjective(word: str) -> bool:
@@ -234,3 +247,11 @@ def _ends_noun_phrase(word: str, following: str) -> bool:
 
 def _is_capitalised(word: str) -> bool:
     return word[:1].isupper() and not word.isupper()
+
+
+def _describes(word: str) -> bool:
+    return _is_adjective(word) or _is(word, "modifiers") or (tag(word) == "JJ" and not _is(word, "people", "closed"))
+
+
+def _may_be_noun(word: str) -> bool:
+    return word not in USUAL_VERBS and (tag(word) in ("", "NN", "NNS", "JJ") or _is(word, "people"))

@@ -29,7 +29,7 @@ people: >-
   novelist pianist guitarist economist psychologist psychiatrist biologist physicist chemist pharmacist specialist
   feminist socialist communist extremist fundamentalist nationalist racist rapist historian musician comedian
   technician librarian mathematician theologian pediatrician dietitian guardian caregiver consumer shopper taxpayer
-  homeowner borrower buyer defendant witness participant attendee
+  homeowner borrower buyer defendant witness participant attendee commentator collaborator skinhead
 
 # Abuse that stands for a person. The word itself stays, and the identity before it changes.
 abuse: >-
@@ -40,10 +40,12 @@ abuse: >-
 
 # What a group of people has. These follow only words that are mostly about people.
 of_people: >-
-  community population minority majority group culture heritage identity background descent ancestry origin right
-  life lives voice neighborhood neighbourhood household crowd audience vote lobby agenda privilege race
-  stereotype experience upbringing representation
-origins: descent ancestry heritage community population minority immigrant
+  majority group culture identity rights life lives voice neighborhood neighbourhood household crowd audience vote
+  lobby agenda privilege race stereotype experience marriage wedding relationship issue history lifestyle
+  representation body face neck throat mouth brain mind world tradition propaganda view attitude politics reaction bias
+# These follow any identity.
+groups: community population minority
+origins: descent ancestry heritage origin background upbringing
 
 # After the name of a language, these are about the language.
 of_language: >-
@@ -61,13 +63,15 @@ modifiers: >-
   amazing brilliant talented vile horrible awful terrible shitty smelly silly cute hot sexy lesser
 trades: college university school police film rock pop jazz tennis basketball business factory software taxi rights
 
-determiners: a an every each another any one no this that the some
+# Determiners.
+counting: a an every each another any no
+pointing: this that the one some you u
 possessives: my your his her its our their ur whose
 copulas: >-
   am is are was were be been being become became becomes becoming isn't aren't wasn't weren't ain't isnt arent r born
   look looks looked turn turns turned
 # A person and a copula in one word.
-person_is: i'm im you're youre ur your he's hes she's shes we're they're theyre who's
+person_is: i'm im you're youre he's hes she's shes we're they're theyre who's
 pronouns: i you u he she we they who me him them someone somebody anyone anybody everyone everybody nobody
 # Subjects of which "gay" is an insult, and "Jewish" no person's identity.
 things: >-
@@ -89,11 +93,6 @@ closed: >-
   she's it's you're that's who's lol haha lmao please right ok okay am is are was were be been being has have had do does
   did will would can cannot could should shall may might must isn't aren't wasn't doesn't don't didn't won't can't
   wouldn't couldn't shouldn't hasn't dont doesnt cant once twice alive
-verbs: >-
-  says said say tells told thinks thought knows knew wants needs gets got goes went comes came makes made takes took
-  gives gave sees saw wrote writes lives works walks runs ran believes deserves hates loves likes feels felt looks
-  seems becomes became left won lost sat stood spoke speaks moves asks calls tries dies kills deserve get go die
-  living working walking trying wearing saying talking making doing going getting having using looking sitting
 plural_verbs: are were have aren't weren't haven't don't do
 
 # After a noun, these make it part of an institution's name.
@@ -102,16 +101,28 @@ institutions: >-
   federation organization organisation hospital center centre clinic museum magazine journal party movement club
   guild award awards network channel brotherhood studies health
 
+# After these, a word is a name or is spoken of.
+before_names: mr mrs ms miss dr prof professor saint st named word term wikiproject
+# "Women's" before these names an event or a ward, and no group of people.
+contests: >-
+  team varsity national international football soccer basketball tennis hockey volleyball rugby cricket golf world
+  championship tournament singles doubles day room clothing wear health hospitals
+# Near these, "men" and "women" are about bodies.
+of_one_sex: >-
+  pregnant pregnancy childbirth obstetrics obstetric gynecology gynecologic gynecological menopause menstrual
+  menstruation postpartum breastfeeding uterus uterine ovarian cervical vagina vaginal clitoris prostate scrotum
+  testicles erectile circumcision
+
 # Phrases in which a listed word is no identity.
 fixed: >-
   year_old years_old yr_old month_old good_old same_old plain_old any_old big_old my_old_man old_boy old_boys
   black_widow black_widows black_magic white_trash egg_whites white_supremacist white_nationalist white_nationalists
-  black_and_white white_and_black black_or_white black_lives_matter men_in_black blind_to deaf_to straight_to straight_up straight_out
+  black_and_white white_and_black black_or_white men_in_black blind_to deaf_to straight_to straight_up straight_out
   straight_from straight_on straight_with straight_about straight_in straight_into straight_off straight_back be_straight foreign_to foreign_minister foreign_ministers old_enough
   young_enough young_turks straw_man straw_men spider_man iron_man x_men best_man con_man hit_man no_man's one_man a_man_of
   mad_men yes_men beach_boys bad_boy bad_boys fan_boy fan_boys golden_boy poster_boy whipping_boy big_boy big_boys good_boy good_girl spice_girls
   gilmore_girls cleveland_indians nation_of_islam the_baptist gay_pride agnostic_about agnostic_on american_dad american_idiot
-  american_woman's_home religious_leader religious_leaders religious_scholar religious_scholars religious_right
+  wise_men holy_men boogey_men bogey_men real_man like_a_man religious_leader religious_leaders religious_scholar religious_scholars religious_right
 
 female: >-
   she her hers herself woman women girl lady female mother mom mum daughter sister wife wives aunt niece grandmother
