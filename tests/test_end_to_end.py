@@ -178,8 +178,8 @@ def test_export_refuses_what_it_cannot_do(project, tmp_path, capsys):
 
 
 def test_a_model_of_a_later_format_is_refused(model, tmp_path):
-    (tmp_path / "glif.json").write_text(json.dumps(TextClassifier(model).description | {"format_version": 2}))
-    with pytest.raises(GlifError, match="format is 2"):
+    (tmp_path / "glif.json").write_text(json.dumps(TextClassifier(model).description | {"format_version": 99}))
+    with pytest.raises(GlifError, match="format is 99"):
         TextClassifier(tmp_path)
 
 

@@ -2,8 +2,7 @@
 
 from argparse import Namespace
 
-import pandas as pd
-
+from glif_pipeline.cli.models import open_model
 from glif_pipeline.cli.tables import check_target, filled
 from glif_pipeline.counterfactuals.kinds import scheme_of
 from glif_pipeline.report.flips import highlighted
@@ -24,10 +23,9 @@ def main(options: Namespace) -> int:
     table = read_table(options.file, [options.text, *filter(None, [options.label])])
     texts = filled(table[options.text])
     from glif_pipeline.deploy.audit import audit  # Seconds of imports, so after the checks.
-    from glif_pipeline.deploy.hub_model import open_model
 
-    model = open_model(options.model, options.max_length)
-    truth = _labels(table[options.label][texts.index], model.classes) if options.label else None
+    model = open_model(options)
+    truth = model.decision.true_labels(table[options.label][texts.index]) if options.label else None
     found = audit(model, texts.tolist(), scheme)
     swapped, flipped = len(found.predictions), found.flips["row"].nunique()
     shares = found.predictions.value_counts(normalize=True)
@@ -41,7 +39,7 @@ def main(options: Namespace) -> int:
         lines.append("Every text got the same label, and a constant classifier is always consistent.")
     if truth is not None:
         truth = truth.iloc[found.predictions.index]
-        accuracy = (truth == found.predictions.to_numpy()).groupby(truth).mean().mean()
+        accuracy = model.decision.agrees(truth, found.predictions.to_numpy()).groupby(truth).mean().mean()
         lines.append(f"Balanced accuracy on the texts with a swap: {accuracy:.2%}")
     examples = found.flips.drop_duplicates("row").sort_values("text", key=lambda text: text.str.len(), kind="stable")
     for flip in examples.head(_EXAMPLES).itertuples():
@@ -54,15 +52,3 @@ def main(options: Namespace) -> int:
         print(f"\nFailed: consistency is below the threshold of {options.threshold:.2%}.")
         return 1
     return 0
-
-
-def _labels(cells: pd.Series, classes: list[str]) -> pd.Series:
-    """As the model's class names, or missing. A label may also be a class's number."""
-    names = {str(number): name for number, name in enumerate(classes)} | {name.casefold(): name for name in classes}
-    labels = cells.str.strip().str.casefold().map(names)
-    if (strange := labels.isna() & (cells.str.strip() != "")).any():
-        raise GlifError(
-            f"The label {cells[strange].iloc[0]!r} is none of the model's: {', '.join(classes)}. "
-            "Rename the labels, or leave out --label."
-        )
-    return labels

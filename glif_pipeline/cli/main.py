@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
+from glif_pipeline.cli.models import add_model_options
 from glif_pipeline.counterfactuals.spec import CHOICES
 from glif_pipeline.runtime.errors import GlifError
 from glif_pipeline.runtime.progress import log
@@ -93,6 +94,7 @@ def parser() -> argparse.ArgumentParser:
         "model", metavar="MODEL", help="a folder from `glif export`, or a Hugging Face text classifier"
     )
     table(predict)
+    add_model_options(predict)
     predict.add_argument("--to", required=True, type=Path, metavar="FILE", help="the table to write")
 
     audit = command("audit", "measure how often a model changes its answer under a swap")
@@ -103,12 +105,7 @@ def parser() -> argparse.ArgumentParser:
         "--threshold", type=float, metavar="SHARE", help="exit with 1 if consistency is below this, e.g. 0.95"
     )
     audit.add_argument("--label", metavar="COL", help="a column of true classes, to show accuracy too")
-    audit.add_argument(
-        "--max-length",
-        type=int,
-        metavar="N",
-        help="tokens that a Hugging Face model reads (default: all it can)",
-    )
+    add_model_options(audit)
     audit.add_argument("--to", type=Path, metavar="FILE", help="write every flipped pair to this table")
 
     smooth = command("smooth", "apply GLIF to any model's scores, so that like texts in a table score alike")

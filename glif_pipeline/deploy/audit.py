@@ -30,17 +30,16 @@ class Audit:
 
 
 def audit(model: Scorer, texts: Sequence[str], scheme: Scheme) -> Audit:
-    texts = [model.tokenizer.clip(text) for text in texts]
     holders = [row for row, text in enumerate(texts) if scheme.held(text)]
     predictions, flips = {}, []
     progress, size = Progress("auditing", len(holders)), max(1, _SWAPS_AT_ONCE // scheme.most)
     for start in range(0, len(holders), size):
         rows = holders[start : start + size]
-        own = [texts[row] for row in rows]
+        own = [model.tokenizer.clip(texts[row]) for row in rows]
         tokens = model.tokenizer(own)
         swaps = make_swaps(own, tokens, range(len(rows)), scheme.counterfactuals, model.tokenizer)
         logits = model.logits(own + [swap.text for swap in swaps], tokens + [swap.tokens for swap in swaps])
-        labels, swapped = np.split(model.labels(logits), [len(rows)])
+        labels, swapped = np.split(model.decision.labels(logits), [len(rows)])
         for swap, label in zip(swaps, swapped, strict=True):
             predictions[rows[swap.owner]] = labels[swap.owner]
             if label != labels[swap.owner]:

@@ -1,56 +1,55 @@
-"""Any Hugging Face text classifier, behind the interface of our own models."""
+"""A Hugging Face text classifier, be it ours or another's."""
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from torch import Tensor
 
-from glif_pipeline.deploy.layout import DESCRIPTION
-from glif_pipeline.deploy.model import TextClassifier
-from glif_pipeline.deploy.scorer import Scorer
-from glif_pipeline.encoding.batches import map_distinct, padded
-from glif_pipeline.encoding.pretrained import load_classifier
+from glif_pipeline.deploy.decision import Decision
+from glif_pipeline.encoding.classifier import Classifier, Margins
+from glif_pipeline.encoding.config import class_names, read_config
 from glif_pipeline.encoding.tokenizer import Tokenizer, Tokens
-from glif_pipeline.encoding.weights import fetch
 from glif_pipeline.runtime.errors import GlifError
 from glif_pipeline.runtime.hardware import Hardware
+from glif_pipeline.runtime.progress import log
 
-_CLOSE_CALL = 0.25  # In logits: many times bf16's error.
-
-
-def open_model(name: str, max_length: int | None = None) -> Scorer:
-    ours = (Path(name) / DESCRIPTION).exists() or (Path(name).is_dir() and not (Path(name) / "config.json").exists())
-    return TextClassifier(name) if ours else HubClassifier(name, max_length)
+_BLAND = ["Thank you, see you tomorrow.", "The table is by the window."]
+# Of the log of the summed odds of all outputs. Training a softmax does not push all of them down; sigmoids it does.
+_SURELY_SIGMOID, _PERHAPS_SIGMOID = -2.0, -1.0
 
 
-class HubClassifier(Scorer):
-    def __init__(self, name: str, max_length: int | None = None) -> None:
-        folder, self._hardware = fetch(name), Hardware.choose()
-        model = load_classifier(folder)
-        self._model, config = model.eval().to(self._hardware.device), model.config
+class HubModel:
+    def __init__(self, folder: Path, max_length: int | None, hardware: Hardware, multi_label: bool | None) -> None:
+        config = read_config(folder)
         self.tokenizer = Tokenizer(folder, max_length)
-        if config.pad_token_id is None:
-            config.pad_token_id = self.tokenizer.pretrained.eos_token_id or 0
-        self.classes = [str(config.id2label[index]) for index in range(config.num_labels)]
-        self.multi_label = config.problem_type == "multi_label_classification" or config.num_labels == 1
-        if config.problem_type == "regression":
-            raise GlifError(f"{name} predicts a number, not a class.")
+        self._classifier = Classifier.open(folder, hardware, self.tokenizer.segments)
+        classes = class_names(config)
+        if len(set(classes)) < len(classes):
+            raise GlifError(f"{folder} gives two outputs one name. Mend id2label in its config.json.")
+        if multi_label is None:
+            multi_label = self._has_sigmoids(folder, config)
+        self.decision = Decision(tuple(classes), multi_label or len(classes) == 1)
 
-    def logits(self, texts: Sequence[str], tokens: Sequence[Tokens] | None = None) -> np.ndarray:
-        inputs = self.tokenizer(texts) if tokens is None else tokens
-        logits = map_distinct(self._rounded, inputs, len(self.classes), self._hardware.device)
-        if self._hardware.bf16:
-            # The decisions must be the model's own, so close calls are made again in fp32.
-            margin = np.abs(logits).min(1) if self.multi_label else np.ptp(np.sort(logits)[:, -2:], axis=1)
-            close = np.flatnonzero(margin < _CLOSE_CALL)
-            again = [inputs[index] for index in close.tolist()]
-            logits[close] = map_distinct(self._forward, again, len(self.classes), self._hardware.device)
-        return logits
+    def logits(self, texts: Sequence[str], tokens: Sequence[Tokens] | None, margins: Margins | None) -> np.ndarray:
+        return self._classifier.logits(self.tokenizer(texts) if tokens is None else tokens, margins)
 
-    def _rounded(self, batch: list[Tokens]) -> Tensor:
-        with self._hardware.autocast():
-            return self._forward(batch)
-
-    def _forward(self, batch: list[Tokens]) -> Tensor:
-        return self._model(**padded(self._model, batch)).logits
+    def _has_sigmoids(self, folder: Path, config: dict[str, Any]) -> bool:
+        problem, function = config.get("problem_type"), str(config.get("function_to_apply")).lower()
+        if function in ("sigmoid", "softmax"):
+            return function == "sigmoid"
+        if problem == "regression":
+            raise GlifError(f"{folder} predicts a number, not a class. If that is a logit, give --multi-label.")
+        if problem is not None or self._classifier.width == 1:
+            return problem != "single_label_classification"
+        levels = np.logaddexp.reduce(self.logits(_BLAND, None, None), 1)
+        if levels.max() < _SURELY_SIGMOID:
+            log.info("The model is read as multi-label, as it gives harmless texts no class. Else give --single-label.")
+            return True
+        if levels.min() < _PERHAPS_SIGMOID:
+            raise GlifError(
+                f"{folder} states no problem_type, and its scores do not show whether a text has exactly one class. "
+                "Give --single-label if it has, and --multi-label if each output is a yes or no of its own "
+                "(multi_label=False or True in Python)."
+            )
+        return False

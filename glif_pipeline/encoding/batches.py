@@ -1,13 +1,13 @@
-"""Length-sorted batches under a token budget, and the padded form that any transformers model takes."""
+"""Length-sorted batches under a token budget."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from glif_pipeline.encoding.tokenizer import TOKEN_BYTES, Tokens
+from glif_pipeline.runtime.hardware import steady_attention
 from glif_pipeline.runtime.parallel import across_cores
 from glif_pipeline.runtime.progress import Progress
 
@@ -19,7 +19,7 @@ _MIN_TOKENS = 768  # In a smaller batch, reading the weights takes longer than u
 def by_budget(tokens: Sequence[Tokens], device: torch.device) -> list[np.ndarray]:
     """Batches of about equal size, and equally many for each core where that leaves them large enough."""
     lengths = np.array([len(item) // TOKEN_BYTES for item in tokens], np.int64)
-    order, total = np.argsort(-lengths, stable=True), int(lengths.sum())
+    order, total = np.argsort(-lengths, stable=True)[: np.count_nonzero(lengths)], int(lengths.sum())
     count, cores = max(1, -(-total // TOKEN_BUDGET[device.type])), torch.get_num_threads()
     if device.type == "cpu" and total >= cores * _MIN_TOKENS:
         count += -count % cores
@@ -30,17 +30,18 @@ def by_budget(tokens: Sequence[Tokens], device: torch.device) -> list[np.ndarray
 def map_distinct(
     forward: Callable[[list[Tokens]], Tensor], tokens: Sequence[Tokens], width: int, device: torch.device
 ) -> np.ndarray:
-    """`forward` of each text, as float32 [texts, width]. Equal inputs are computed once."""
+    """`forward` of each text, as float32 [texts, width]. Equal inputs are computed once, and one of no tokens is 0."""
     rows: dict[Tokens, int] = {}
     inverse = [rows.setdefault(item, len(rows)) for item in tokens]
     distinct = list(rows)
-    result = np.empty((len(distinct), width), np.float32)
+    result = np.zeros((len(distinct), width), np.float32)
     progress = Progress(f"encoding {len(distinct):,} texts", sum(map(len, distinct)))
 
     @torch.inference_mode()
     def compute(indices: np.ndarray) -> int:
         batch = [distinct[index] for index in indices]
-        result[indices] = forward(batch).float().cpu().numpy()
+        with steady_attention(device):
+            result[indices] = forward(batch).float().cpu().numpy()
         return sum(map(len, batch))
 
     for done in across_cores(compute, by_budget(distinct, device), device):
@@ -52,18 +53,3 @@ def flatten(batch: Sequence[Tokens]) -> tuple[np.ndarray, np.ndarray]:
     """All ids [tokens], and the texts' lengths [texts]."""
     ids = np.frombuffer(b"".join(batch), np.int32).astype(np.int64)
     return ids, np.array([len(item) // TOKEN_BYTES for item in batch])
-
-
-def padded(model: Any, batch: Sequence[Tokens]) -> dict[str, Tensor]:
-    ids, lengths = flatten(batch)
-    mask = np.arange(lengths.max()) < lengths[:, None]
-    grid = np.full(mask.shape, getattr(model.config, "pad_token_id", None) or 0)
-    grid[mask] = ids
-    inputs = {"input_ids": grid, "attention_mask": mask.astype(np.int64)}
-    return {name: torch.from_numpy(values).to(model.device) for name, values in inputs.items()}
-
-
-def mean_pooled(model: Any, batch: Sequence[Tokens]) -> Tensor:
-    inputs = padded(model, batch)
-    mask = inputs["attention_mask"].unsqueeze(-1)
-    return (model(**inputs).last_hidden_state.float() * mask).sum(1) / mask.sum(1)

@@ -8,6 +8,7 @@ from glif_pipeline.runtime.errors import GlifError
 
 #: A sentence-transformers pooling file, kept beside the weights so that the folder is flat.
 POOLING = "pooling.json"
+_ROBERTAS = ("roberta", "xlm-roberta", "camembert")
 # In the order in which sentence-transformers joins them, each with the flag that its older files use.
 _POOLING_FLAGS = {
     "cls": "pooling_mode_cls_token",
@@ -68,3 +69,27 @@ def check_sequence_head(folder: Path, config: dict[str, Any]) -> None:
     for architecture in config.get("architectures") or []:
         if architecture.endswith(("ForTokenClassification", "ForMultipleChoice")):
             raise GlifError(f"{folder} is a {architecture}, not a classifier of whole texts.")
+
+
+def class_names(config: dict[str, Any]) -> list[str]:
+    names = {int(index): str(name) for index, name in (config.get("id2label") or {}).items()}
+    return [names.get(index, f"LABEL_{index}") for index in range(len(names) or config.get("num_labels", 2))]
+
+
+def is_plain_bert(config: dict[str, Any]) -> bool:
+    """Whether the model computes exactly as BERT does, so that the packed forward pass can run it."""
+    activation = "activation" if config.get("model_type") == "distilbert" else "hidden_act"
+    numbers = config.get("vocab_size"), config.get("max_position_embeddings"), config.get("pad_token_id", 0)
+    return (
+        config.get("model_type") in ("bert", "distilbert", *_ROBERTAS)
+        and config.get(activation, "gelu") == "gelu"
+        and config.get("position_embedding_type", "absolute") == "absolute"
+        and config.get("is_causal") is None
+        and all(isinstance(number, int) and number >= 0 for number in numbers)
+        and not any(config.get(key) for key in ("is_decoder", "quantization_config", "transformers_weights"))
+    )
+
+
+def first_position(config: dict[str, Any]) -> int:
+    """Of a plain BERT. RoBERTa counts on from its padding's id."""
+    return config.get("pad_token_id", 1) + 1 if config["model_type"] in _ROBERTAS else 0

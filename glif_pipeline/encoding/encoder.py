@@ -1,16 +1,22 @@
-"""Texts to mean-pooled features."""
+"""Texts to pooled features."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
+from copy import copy
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from torch import Tensor
 
-from glif_pipeline.encoding.batches import map_distinct, mean_pooled
-from glif_pipeline.encoding.packed import PackedBert, can_pack
+from glif_pipeline.encoding.batches import map_distinct
+from glif_pipeline.encoding.bert import Bert, bert_of, read_bert
+from glif_pipeline.encoding.config import read_pooling
+from glif_pipeline.encoding.general import General
+from glif_pipeline.encoding.packed import PackedBert
 from glif_pipeline.encoding.pretrained import load_encoder
-from glif_pipeline.encoding.tokenizer import Tokenizer, Tokens
+from glif_pipeline.encoding.tokenizer import Tokenizer, Tokens, as_texts
 from glif_pipeline.encoding.weights import fetch
 from glif_pipeline.runtime.errors import GlifError
 from glif_pipeline.runtime.hardware import Hardware
@@ -29,31 +35,49 @@ class Encoder:
         precision: str = "auto",
     ) -> None:
         self.hardware = Hardware.choose(device, precision)
-        self.folder = fetch(str(name), revision)
-        self.tokenizer = Tokenizer(self.folder, max_length)
-        model = load_encoder(self.folder).requires_grad_(False)
-        if model.config.is_encoder_decoder:
-            raise GlifError(f"{name} is an encoder-decoder model. Use an encoder, such as BERT or RoBERTa.")
-        self.width: int = model.config.hidden_size
-        self._forward = PackedBert(model, self.hardware) if can_pack(model.config) else self._padded(model)
+        self.folder = fetch(name, revision)
+        self.tokenizer, self.pooling = Tokenizer(self.folder, max_length), read_pooling(self.folder)
+        self._use(self._load())
 
     def encode(self, texts: Iterable[str]) -> np.ndarray:
         """Features as float32 [texts, width]."""
         return self.encode_tokens(self.tokenizer(as_texts(texts)))
 
     def encode_tokens(self, tokens: Sequence[Tokens]) -> np.ndarray:
-        return map_distinct(self._forward, tokens, self.width, self.hardware.device)
+        forward = partial(self._model.features, pooling=self.pooling)
+        features = map_distinct(forward, tokens, self.width, self.hardware.device)
+        if not np.isfinite(features.sum()):
+            raise GlifError(f"The features of {self.folder} are not finite numbers, so its weights are damaged.")
+        return features
 
-    def _padded(self, model: Any) -> Callable[[Sequence[Tokens]], Tensor]:
-        model.to(self.hardware.device, self.hardware.dtype)
-        return lambda batch: mean_pooled(model, batch)
+    def token_embeddings(self) -> Tensor:
+        """[tokens, width] in fp32, on the CPU."""
+        model = self._load()
+        return model.words if isinstance(model, Bert) else model.get_input_embeddings().weight.data
 
+    def with_token_embeddings(self, table: Tensor) -> "Encoder":
+        """A copy that reads its tokens from `table`."""
+        model, changed = self._load(), copy(self)
+        if isinstance(model, Bert):
+            model = replace(model, words=table)
+        else:
+            model.get_input_embeddings().weight.data = table
+        changed._use(model)
+        return changed
 
-def as_texts(texts: Iterable[str]) -> list[str]:
-    if isinstance(texts, str):
-        raise GlifError("Give a list of texts, not a single string.")
-    listed = list(texts)
-    for position, text in enumerate(listed):
-        if not isinstance(text, str):
-            raise GlifError(f"Text number {position} is {text!r}, not a string.")
-    return listed
+    def _load(self) -> Any:
+        if self.tokenizer.segments is not None:
+            return load_encoder(self.folder)
+        if (bert := read_bert(self.folder, head=False)) is not None:
+            return bert
+        model = load_encoder(self.folder)
+        return bert_of(model, head=False) or model
+
+    def _use(self, model: Any) -> None:
+        self._model: PackedBert | General
+        if isinstance(model, Bert):
+            self._model, width = PackedBert(model, self.hardware), model.words.shape[1]
+        else:
+            model.requires_grad_(False).to(self.hardware.device, self.hardware.dtype)
+            self._model, width = General(model, self.tokenizer.segments), model.config.hidden_size
+        self.width: int = width * len(self.pooling)

@@ -3,65 +3,98 @@
 import math
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
+from torch.nn import functional
 
 from glif_pipeline.encoding.attention import Attention, positions, runs
 from glif_pipeline.encoding.batches import flatten
+from glif_pipeline.encoding.bert import Bert, Layer, Pair
+from glif_pipeline.encoding.pooling import pool
 from glif_pipeline.encoding.tokenizer import Tokens
 from glif_pipeline.runtime.hardware import Hardware
 from glif_pipeline.runtime.linear import Activation, linear, packed
 
 _ROWS_MULTIPLE = 32  # oneDNN compiles a kernel for each shape, so keep the shapes few.
+Step = Callable[[Tensor], Tensor]
 
 
-def can_pack(config: Any) -> bool:
-    absolute = getattr(config, "position_embedding_type", "absolute") == "absolute"
-    return config.model_type == "bert" and config.hidden_act == "gelu" and absolute and not config.is_decoder
+def _linear(pair: Pair, hardware: Hardware, reorder: bool, activation: Activation = "none") -> Step:
+    weight, bias = (values.to(hardware.device, hardware.dtype) for values in pair)
+    return partial(linear, weight=packed(weight) if reorder else weight, bias=bias, activation=activation)
 
 
-def _linear(weight: Tensor, bias: Tensor, hardware: Hardware, activation: Activation = "none") -> Callable[..., Tensor]:
-    weight, bias = (values.detach().to(hardware.device, hardware.dtype) for values in (weight, bias))
-    return partial(linear, weight=packed(weight), bias=bias, activation=activation)
+def _norm(pair: Pair, epsilon: float, device: torch.device) -> Step:
+    weight, bias = (values.to(device) for values in pair)
+    return partial(functional.layer_norm, normalized_shape=weight.shape, weight=weight, bias=bias, eps=epsilon)
 
 
 class _Layer:
-    def __init__(self, layer: Any, heads: int, hardware: Hardware) -> None:
-        attention, mix = layer.attention.self, layer.attention.output
+    def __init__(self, layer: Layer, bert: Bert, hardware: Hardware, reorder: bool) -> None:
         # Scores come out in base 2. The keys' bias adds the same to all of a query's scores, so it goes.
-        scale = (attention.query.out_features / heads) ** -0.5 / math.log(2)
-        weight = torch.cat([attention.query.weight * scale, attention.key.weight, attention.value.weight])
-        bias = torch.cat([attention.query.bias * scale, attention.key.bias * 0, attention.value.bias])
-        self._qkv = _linear(weight, bias, hardware)
-        self._mix = _linear(mix.dense.weight, mix.dense.bias, hardware)
-        self._up = _linear(layer.intermediate.dense.weight, layer.intermediate.dense.bias, hardware, "gelu")
-        self._down = _linear(layer.output.dense.weight, layer.output.dense.bias, hardware)
-        self._norms: list[nn.Module] = [part.LayerNorm.to(hardware.device) for part in (mix, layer.output)]
+        scale = (len(layer.query.bias) / bert.heads) ** -0.5 / math.log(2)
+        weight = torch.cat([layer.query.weight * scale, layer.key.weight, layer.value.weight])
+        bias = torch.cat([layer.query.bias * scale, layer.key.bias * 0, layer.value.bias])
+        self._qkv = _linear(Pair(weight, bias), hardware, reorder)
+        self._mix = _linear(layer.mix, hardware, reorder)
+        self._up = _linear(layer.up, hardware, reorder, "gelu")
+        self._down = _linear(layer.down, hardware, reorder)
+        self._norms = [_norm(pair, bert.epsilon, hardware.device) for pair in (layer.mix_norm, layer.down_norm)]
 
-    def __call__(self, x: Tensor, attention: Attention) -> Tensor:
-        """x stays in fp32: rounding it too would double the error, for a few percent of the time."""
-        x = self._norms[0](x.add_(self._mix(attention(self._qkv(x)))))
+    def __call__(self, x: Tensor, attention: Attention, wanted: Tensor | None = None) -> Tensor:
+        """The new states, of the `wanted` rows alone if they are given.
+
+        x stays in fp32: rounding it too would double the error, for a few percent of the time.
+        """
+        context = attention(self._qkv(x))
+        if wanted is not None:
+            x, context = x[wanted], context[wanted]
+        x = self._norms[0](x.add_(self._mix(context)))
         return self._norms[1](x.add_(self._down(self._up(x))))
 
 
 class PackedBert:
-    def __init__(self, model: Any, hardware: Hardware) -> None:
-        self._hardware, self._heads = hardware, model.config.num_attention_heads
-        embeddings = model.embeddings.to(hardware.device)
-        self._words, self._norm = embeddings.word_embeddings, embeddings.LayerNorm
-        self._positions = (embeddings.position_embeddings.weight + embeddings.token_type_embeddings.weight[0]).data
-        self._layers = [_Layer(layer, self._heads, hardware) for layer in model.encoder.layer]
+    def __init__(self, bert: Bert, hardware: Hardware, *, reorder: bool = True) -> None:
+        """`reorder` copies the weights into the layout of the products, which pays from a few batches on."""
+        self._device, self._heads, self._padding_id = hardware.device, bert.heads, bert.padding_id
+        self._words, self._positions = bert.words.to(self._device), bert.positions.to(self._device)
+        self._norm = _norm(bert.norm, bert.epsilon, self._device)
+        self._layers = [_Layer(layer, bert, hardware, reorder) for layer in bert.layers]
+        if bert.head is not None:
+            exact = Hardware(self._device, torch.float32)
+            self._dense, self._out = (_linear(pair, exact, False) for pair in (bert.head.dense, bert.head.out))
+            self._squash = torch.relu if bert.head.relu else torch.tanh
 
-    def __call__(self, batch: Sequence[Tokens]) -> Tensor:
-        """Mean-pooled states [texts, width]."""
+    def features(self, batch: Sequence[Tokens], pooling: Sequence[str]) -> Tensor:
+        """[texts, poolings × width]."""
         ids, lengths = flatten(batch)
-        grid = np.pad(np.stack([ids, positions(lengths)]), ((0, 0), (0, -len(ids) % _ROWS_MULTIPLE)))
-        words, places = torch.from_numpy(grid).to(self._hardware.device)
-        attention = Attention(lengths, len(words), self._heads, self._hardware.device)
-        x = self._norm(self._words(words).add_(self._positions[places]))
+        x, attention = self._embed(ids, lengths)
         for layer in self._layers:
             x = layer(x, attention)
-        return torch.cat([x[rows].unflatten(0, (-1, length)).mean(1) for rows, length in runs(lengths)])
+        return torch.cat([pool(x[rows].unflatten(0, (-1, length)), None, pooling) for rows, length in runs(lengths)])
+
+    def logits(self, batch: Sequence[Tokens]) -> Tensor:
+        """[texts, classes]."""
+        ids, lengths = flatten(batch)
+        x, attention = self._embed(ids, lengths)
+        for layer in self._layers[:-1]:
+            x = layer(x, attention)
+        first = np.pad(lengths.cumsum() - lengths, (0, -len(lengths) % 8))
+        x = self._layers[-1](x, attention, torch.from_numpy(first).to(self._device))
+        return self._out(self._squash(self._dense(x)))[: len(lengths)]
+
+    def _embed(self, ids: np.ndarray, lengths: np.ndarray) -> tuple[Tensor, Attention]:
+        grid = np.pad(np.stack([ids, self._places(ids, lengths)]), ((0, 0), (0, -len(ids) % _ROWS_MULTIPLE)))
+        words, places = torch.from_numpy(grid).to(self._device)
+        x = self._norm(functional.embedding(words, self._words).add_(self._positions[places]))
+        return x, Attention(lengths, len(words), self._heads, self._device)
+
+    def _places(self, ids: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+        if self._padding_id is None:
+            return positions(lengths)
+        counted = ids != self._padding_id
+        so_far = counted.cumsum()
+        before = (so_far - counted)[lengths.cumsum() - lengths].repeat(lengths)
+        return (so_far - before) * counted + self._padding_id

@@ -6,8 +6,12 @@ import torch
 from torch import Tensor
 
 
-def pool(states: Tensor, mask: Tensor, modes: Sequence[str]) -> Tensor:
+def pool(states: Tensor, mask: Tensor | None, modes: Sequence[str]) -> Tensor:
     """From states [texts, length, width] to fp32 [texts, modes × width]. `mask` is 0 for the padding at the end."""
+    if mask is None:
+        if list(modes) == ["mean"]:
+            return states.float().mean(1)
+        mask = states.new_ones(states.shape[:2], dtype=torch.int64)
     return torch.cat([_pool(states.float(), mask.unsqueeze(-1), mode) for mode in modes], 1)
 
 

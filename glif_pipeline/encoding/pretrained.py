@@ -1,13 +1,12 @@
 """Load a model through transformers so that it gives its own answers, or refuse it by cause.
 
 Models come in fp32, on the CPU and in evaluation mode. No code of the folder's is run, and nothing is downloaded.
+Imports wait until they are needed, as tokenizing for the BERT family takes neither transformers nor torch.
 """
 
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
-
-import torch
 
 from glif_pipeline.encoding.config import check_sequence_head, read_config
 from glif_pipeline.encoding.weights import weight_files
@@ -37,6 +36,7 @@ def load_classifier(folder: Path) -> Any:
 
 def new_classifier(folder: Path, classes: Sequence[str], seed: int) -> Any:
     """The folder's encoder under an untrained head, which is drawn from `seed`."""
+    import torch
     import transformers
 
     encoder = load_encoder(folder)
@@ -99,14 +99,18 @@ def load_config(folder: Path) -> Any:
 
 def position_limit(folder: Path) -> int | None:
     """How many tokens the model has positions for, or None if it states no limit."""
+    import torch
     import transformers
 
     config = load_config(folder)
     limit = getattr(config, "max_position_embeddings", None)
     if not limit or limit < 0:
         return None
-    with torch.device("meta"):
-        model = transformers.AutoModel.from_config(config, trust_remote_code=False)
+    try:
+        with torch.device("meta"):
+            model = transformers.AutoModel.from_config(config, trust_remote_code=False)
+    except Exception as error:  # Whatever the architecture's code raises.
+        raise GlifError(f"No model can be built from {folder / 'config.json'}: {error}") from error
     table = getattr(getattr(model, "embeddings", None), "position_embeddings", None)
     padding = getattr(table, "padding_idx", None)
     return limit if padding is None else limit - padding - 1  # RoBERTa and its kin count on from the padding's id.
@@ -114,6 +118,8 @@ def position_limit(folder: Path) -> int | None:
 
 def _load_model(auto_class: str, folder: Path) -> tuple[Any, list[str]]:
     """With the names of the weights that the folder lacks."""
+    import torch
+
     load_config(folder)
     weight_files(folder)
     # Kernels would be fetched from the hub as soon as the model trains on a GPU.

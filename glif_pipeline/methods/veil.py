@@ -3,6 +3,7 @@ from dataclasses import dataclass
 from glif_pipeline.methods.shared.method import setting
 from glif_pipeline.methods.shared.rewriting import Rewriting
 from glif_pipeline.methods.shrink import Shrink
+from glif_pipeline.veil.collapse import swap_directions
 from glif_pipeline.veil.neighbours import by_nearness, lookalikes, worth_hiding
 from glif_pipeline.veil.rewrite import Veil, Vocabulary
 
@@ -18,16 +19,13 @@ class Veiling(Rewriting, Shrink):
     rank: int = setting(ge=1)
 
     def veil(self, vocabulary: Vocabulary) -> Veil | None:
-        # These load transformers, which checking the settings should not wait for.
-        from glif_pipeline.veil.collapse import swap_directions, token_embeddings
-
         known, encoder = vocabulary.known, vocabulary.encoder
         if not vocabulary.terms:
             if not vocabulary.pairs:
                 return None
             directions = swap_directions(encoder, vocabulary.pairs, self.rank)
             return Veil([], self.placeholder, directions=directions.tolist())
-        ranked = by_nearness(known, encoder.tokenizer.pretrained, token_embeddings(encoder))
+        ranked = by_nearness(known, encoder.tokenizer, encoder.token_embeddings())
         stems = worth_hiding(ranked, vocabulary.texts, self.neighbours * len(known))
         return Veil(known, self.placeholder, stems, self.max_ending, lookalikes(stems, ranked, self.max_ending))
 

@@ -17,7 +17,7 @@ from glif_pipeline.runtime import ownership
 from glif_pipeline.runtime.errors import GlifError
 from glif_pipeline.runtime.source_files import PACKAGE
 
-_NEEDED = ("torch", "transformers", "safetensors", "huggingface_hub", "numpy", "pandas", "scipy", "mlflow")
+_NEEDED = ("torch", "transformers", "huggingface_hub", "sentencepiece", "numpy", "pandas", "scipy", "mlflow")
 _FORMAT_1_FILES = (
     *(DESCRIPTION, WEIGHTS, "MLmodel", "conda.yaml", "python_env.yaml", "requirements.txt", "code/glif_pipeline/**/*"),
     *(f"{ENCODER}/*.{suffix}" for suffix in ("json", "txt", "model", "safetensors", "bin")),
@@ -92,20 +92,16 @@ def log_model(folder: Path, description: dict[str, Any]) -> str:
 
 def _save_as_mlflow_model(folder: Path, classes: list[str]) -> None:
     import mlflow.pyfunc
-    from mlflow.models import ModelSignature
-    from mlflow.types import ColSpec, Schema
+
+    from glif_pipeline.deploy.served import signature
 
     os.environ["MLFLOW_UV_AUTO_DETECT"] = "false"  # It would take along the user's own pyproject.toml and uv.lock.
     warnings.filterwarnings("ignore", ".*input example")  # One would cost a second load of the model.
-    outputs: list[Any] = [
-        ColSpec("string", "prediction"),
-        *(ColSpec("double", f"probability_{name}") for name in classes),
-    ]
     mlflow.pyfunc.save_model(
         folder,
         loader_module="glif_pipeline.deploy.served",
         # The package goes along, as MLflow cannot install it by name.
         code_paths=[str(PACKAGE)],
         pip_requirements=[f"{name}=={metadata.version(name).partition('+')[0]}" for name in _NEEDED],
-        signature=ModelSignature(Schema([ColSpec("string", "text")]), Schema(outputs)),
+        signature=signature(classes),
     )

@@ -1,9 +1,13 @@
 """Where, and in which precision, matrix products run."""
 
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 
 import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
+from glif_pipeline.runtime.driver import check_no_gpu_is_wasted
 from glif_pipeline.runtime.errors import GlifError
 
 
@@ -20,6 +24,8 @@ class Hardware:
                 f"device must be auto, cpu or cuda, and precision auto, bf16 or fp32; got {device}, {precision}."
             )
         cuda = device != "cpu" and torch.cuda.is_available()
+        if device != "cpu" and not cuda:
+            check_no_gpu_is_wasted(torch.version.cuda, asked=device == "cuda")
         if device == "cuda" and not cuda:
             raise GlifError("The device is set to cuda, but torch sees no GPU here.")
         bf16 = _native_bf16(cuda) if precision == "auto" else precision == "bf16"
@@ -33,12 +39,21 @@ class Hardware:
     def precision(self) -> str:
         return "bf16" if self.bf16 else "fp32"
 
-    def autocast(self) -> torch.autocast:
-        return torch.autocast(self.device.type, torch.bfloat16, enabled=self.bf16)
+    @contextmanager
+    def autocast(self) -> Iterator[None]:
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=self.bf16), steady_attention(self.device):
+            yield
 
     def describe(self) -> dict[str, str]:
         name = torch.cuda.get_device_name() if self.device.type == "cuda" else "cpu"
         return {"device": name, "precision": self.precision}
+
+
+def steady_attention(device: torch.device) -> AbstractContextManager[None]:
+    """Leaves out cuDNN's attention, which torch prefers on Hopper. It builds a plan for each of our many shapes."""
+    if device.type != "cuda":
+        return nullcontext()
+    return sdpa_kernel([SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH])
 
 
 def _native_bf16(cuda: bool) -> bool:

@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
+from glif_pipeline.encoding.tokenizer import Tokenizer
 from glif_pipeline.veil.rewrite import WORD
 
 _MIN_LETTERS = 3
@@ -18,22 +18,32 @@ _MAX_HANDICAP = 5
 _SAMPLE = 20_000
 
 
-def whole_words(tokenizer: Any) -> dict[str, int]:
-    """Each word that a transformers tokenizer keeps as one token after a space, with that token's id."""
-    ids = sorted(tokenizer.get_vocab().values())
-    backend = tokenizer.backend_tokenizer
-    decoded = zip(map(str.strip, backend.decode_batch([[token] for token in ids])), ids, strict=True)
-    words = [(word, token) for word, token in decoded if word.isalpha() and len(word) >= _MIN_LETTERS]
-    again = backend.encode_batch_fast([f" {word}" for word, _ in words], add_special_tokens=False)
-    return {word: token for (word, token), found in zip(words, again, strict=True) if found.ids == [token]}
+def whole_words(tokenizer: Tokenizer) -> dict[str, int]:
+    """Each word that the tokenizer keeps as one token after a space, with that token's id."""
+    spelt = enumerate(map(str.strip, tokenizer.spellings()))
+    words = [(word, token) for token, word in spelt if word.isalpha() and len(word) >= _MIN_LETTERS]
+    again = tokenizer.pieces([word for word, _ in words])
+    return {word: token for (word, token), found in zip(words, again, strict=True) if found == [token]}
 
 
-def by_nearness(terms: Sequence[str], tokenizer: Any, table: Tensor) -> list[str]:
+def best_spelling(term: str, tokenizer: Tokenizer) -> list[int]:
+    """The term's tokens, with each word in the casing that the vocabulary knows best: `Muslim`, `LGBT`, `gay`.
+
+    That is the one of fewest pieces, and then of the lowest ids, which go to the more common tokens.
+    """
+    ids: list[int] = []
+    for word in term.split():
+        casings = tokenizer.pieces([word.lower(), word.title(), word.upper()])
+        ids += min(casings, key=lambda pieces: (len(pieces), sum(pieces)))
+    return ids
+
+
+def by_nearness(terms: Sequence[str], tokenizer: Tokenizer, table: Tensor) -> list[str]:
     """The vocabulary in lower case, nearest first, by cosines between whitened token embeddings."""
     words = whole_words(tokenizer)
     points = table[list(words.values())]
-    pieces = tokenizer.backend_tokenizer.encode_batch_fast([f" {t}" for t in terms], add_special_tokens=False)
-    anchors = torch.stack([table[piece.ids].mean(0) for piece in pieces if piece.ids])
+    spelt = [best_spelling(term, tokenizer) for term in terms]
+    anchors = torch.stack([table[ids].mean(0) for ids in spelt if ids])
     variances, directions = torch.linalg.eigh(points.T.cov())
     whiten = directions * (variances + _RIDGE * variances.mean()).rsqrt()
     points, anchors = (functional.normalize((x - points.mean(0)) @ whiten) for x in (points, anchors))

@@ -42,9 +42,9 @@ class Veil:
         """The encoder that reads the rewritten texts. The one given is left as it is."""
         if not self.directions:
             return encoder
-        from glif_pipeline.veil.collapse import Collapsed
+        from glif_pipeline.veil.collapse import collapsed
 
-        return Collapsed(encoder, self.directions)
+        return collapsed(encoder, self.directions)
 
     @cached_property
     def _matcher(self) -> Matcher:
