@@ -35,7 +35,8 @@ class _Reading:
             return False
         # "Scott said he" may be a surname, which has no gender.
         known = known_names()
-        if not person.last and person.first in known.surnames and person.first not in known.sure:
+        rare_male = person.gender == "male" and person.first not in known.common
+        if not person.last and person.first not in known.sure and (rare_male or person.first in known.surnames):
             return False
         for mention in person.mentions:
             described = (

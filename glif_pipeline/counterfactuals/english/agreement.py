@@ -22,6 +22,7 @@ _QUESTIONS = frozenset({"what", "why", "how", "where", "when", "who"})
 _JOINS = frozenset({"and", "but", "or", "yet", "then", "nor", ",", "&"})
 _SUBJECTS = frozenset({"i", "he", "she", "we", "they", "who", "which"})
 _BETWEEN = frozenset({"himself", "herself", "both", "either", "neither", "first", "further", "kinda", "too", "*"})
+_ALSO_NOUNS = word_class("verbs whose plural is a noun")
 _PERFECT = word_class("participles after has")
 _STATES = word_class("participles after is")
 #: Words after which coordinated verbs are no longer looked for. It keeps the time linear in text without full stops.
@@ -138,7 +139,8 @@ def _is_verb(words: Words, join: int, at: int, present: bool) -> bool:
     if not word.endswith("s") or word in FUNCTION_WORDS or (words.capital(at) and not words.written[at].isupper()):
         return False
     if tag(word) == "VBZ":
-        return after != "of" or not before.endswith("s")
+        ends_list = tag(before) == "NNS" and at == join + 1 and (after == "of" or not after[:1].isalnum())
+        return not (ends_list and base_form(word) in _ALSO_NOUNS)
     if not can_be_verb(base_form(word)) or after == "of" or after in AUXILIARIES:
         return False
     if after in DETERMINERS - {"that"} or after in PRONOUNS - _SUBJECTS:

@@ -32,7 +32,8 @@ def pool(origin: str, part: str) -> list[str]:
 
 def _faker(locales: tuple[str, ...], attribute: str) -> set[str]:
     providers = [import_module(f"faker.providers.person.{locale}").Provider for locale in locales]
-    return {name.lower() for provider in providers for name in getattr(provider, attribute) if name.isalpha()}
+    names = (name for provider in providers for name in getattr(provider, attribute))
+    return {name.lower() for name in names if name.isalpha() and len(name) > 2}
 
 
 def _genders(names: dict[Gender, set[str]]) -> dict[str, Gender | None]:
@@ -51,11 +52,12 @@ def known_names() -> KnownNames:
     places = {place.lower() for place in (*address.countries, *address.states, *own["places"])}
     doubtful = places | set(own["also something else"]) | FUNCTION_WORDS
     sure = {name for name in common if len(name) > 2 and not tag(name)} | set(own["mostly names"])
+    surnames = _faker((*_COMMON, "en_IN", "es_MX"), "last_names") | pools["surnames"] | set(own["surnames"])
     return KnownNames(
         first=first,
         sure=frozenset(sure - doubtful),
         common=frozenset(common),
-        surnames=frozenset(_faker((*_COMMON, "en_IN", "es_MX"), "last_names") | pools["surnames"]),
+        surnames=frozenset(surnames),
         places=frozenset(places),
     )
 

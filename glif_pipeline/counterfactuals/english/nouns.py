@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 
+from glif_pipeline.counterfactuals.english.known_names import known_names
 from glif_pipeline.counterfactuals.english.pronouns import Gender
 from glif_pipeline.counterfactuals.english.vocabulary import (
     DETERMINERS,
     FUNCTION_WORDS,
+    is_finite_verb,
     sections,
     tag,
     word_class,
@@ -121,13 +123,25 @@ def _is_person(words: Words, at: int, noun: Noun) -> bool:
     if word in ("mr", "ms", "miss"):
         return _before_name(words, at)
     if word in ("man", "boy", "dude", "bro", "guys", "lord", "count", "host"):
-        if not _in_noun_phrase(words, at) and not (word in ("lord", "count") and words.capital(at + 1)):
+        if not _in_noun_phrase(words, at) and not (word in ("lord", "count") and words.capital(at)):
             return False
         if word == "count":
             return words.capital(at)
         if word == "host" and tag(after) == "NN":
             return False
+    if word in ("duke", "king", "queen", "prince", "earl", "baron") and _is_bare(words, at):
+        return False
     return not _in_proper_name(words, at)
+
+
+def _is_bare(words: Words, at: int) -> bool:
+    """With no article or name, a rank is itself a name: "Duke said", "she studied at Duke"."""
+    before, after = words.lower[at - 1], words.lower[at + 1]
+    if after == "of" or (_in_noun_phrase(words, at) and not words.starts_sentence(at)):
+        return False
+    if after.isalpha() and (words.capital(at + 1) or not tag(after) or after in known_names().sure):
+        return False
+    return before in ("at", "from") or is_finite_verb(after)
 
 
 def _partners(word: str) -> tuple[str, ...]:
@@ -169,11 +183,8 @@ def _in_proper_name(words: Words, at: int) -> bool:
     if word in _EVERYDAY and words.inside_capitals(at) and lower[at + 1] not in ("'s", "'", "of"):
         return True
     if word in _SURNAMES:
-        if words.capital(at - 1) and not words.starts_sentence(at - 1):
-            return before not in ("crown", "high", "grand", "young", "first", "the")
-        if (before.isalpha() and not tag(before)) or (before in ("dr", "mr", "ms", "mrs")) or lower[at - 2] == "dr":
-            return True
-        if before == "." and lower[at - 2] in ("mr", "ms", "mrs"):
+        after_name = before in known_names().common or (before.isalpha() and not tag(before))
+        if after_name and (words.capital(at - 1) or not words.cased) and not words.capital(at + 1):
             return True
     for following in range(at + 1, at + 5):
         if lower[following] in _INSTITUTIONS:

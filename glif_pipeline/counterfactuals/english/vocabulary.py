@@ -19,6 +19,7 @@ def sections(file: str) -> dict[str, list[str]]:
     return found
 
 
+@cache
 def word_class(*headings: str) -> frozenset[str]:
     return frozenset(word for heading in headings for word in sections("classes.txt")[heading])
 
