@@ -178,6 +178,8 @@ class Run:
         except GlifError as error:
             where = tracking.store_name()
             say(f"Warning: the results are saved, but not yet in {where}; the next run adds them. {error}")
+        else:
+            say(f"Logged in {tracking.store_name()}{tracking.how_to_open()}")
 
     def roll_back(self) -> None:
         """After a failure, results/ gets back the last complete study. The new work stays in work/."""

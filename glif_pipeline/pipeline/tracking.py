@@ -103,6 +103,13 @@ def store_name() -> str:
     return "the MLflow server" if os.environ.get("MLFLOW_TRACKING_URI") else _DATABASE
 
 
+def how_to_open() -> str:
+    """With the store named, as MLflow would otherwise take an older file store in mlruns/, and fail on it."""
+    if os.environ.get("MLFLOW_TRACKING_URI"):
+        return "."
+    return f". To browse it, run beside it: mlflow ui --backend-store-uri sqlite:///{_DATABASE}"
+
+
 def _state(report: Path) -> str:
     """Changes with the results, and with any change or move of the local store."""
     database = (store.HOME / _DATABASE).resolve()

@@ -10,9 +10,14 @@ pytestmark = pytest.mark.scenario
 CLP_AGAIN = sorted([*jobs_of("clp"), "report report"])
 
 
-def test_dvc_then_snakemake_runs_nothing_twice_without_activating_the_environment(fresh, undisturbed):
+def test_dvc_then_snakemake_runs_nothing_twice_without_activating_the_environment(fresh, undisturbed, tmp_path):
     (fresh.folder / ".venv").symlink_to(BIN.parent)
-    assert fresh.run(".venv/bin/dvc", "repro", PATH=os.defpath).jobs == undisturbed.first.jobs
+    (other := tmp_path / "snakemake").write_text("#!/bin/sh\nexit 1\n")
+    other.chmod(0o755)
+    path = f"{tmp_path}{os.pathsep}{os.defpath}"
+    early = fresh.run(".venv/bin/dvc", "repro", "embed", PATH=path).jobs
+    assert {job.split()[0] for job in early} == {"fetch", "sources", "prepare", "embed"}
+    assert sorted(early + fresh.run(".venv/bin/dvc", "repro", PATH=path).jobs) == undisturbed.first.jobs
     assert fresh.run().jobs == []
     assert fresh.numbers() == undisturbed.numbers()
 
@@ -20,14 +25,17 @@ def test_dvc_then_snakemake_runs_nothing_twice_without_activating_the_environmen
 def test_results_travel_between_clones_and_revisions(finished, tmp_path):
     old = finished.numbers()
     assert finished.run("dvc", "repro").jobs == []
-    assert "bios.clp.consistency" in finished.run("dvc", "metrics", "show").output
+    shown = finished.run("dvc", "metrics", "show").output
+    assert "flips" in shown and max(map(len, shown.splitlines())) <= 100
+    assert finished.run("dvc", "dag", "--dot").output.count("->") == 4
     finished.run("dvc", "remote", "add", "--default", "shared", str(tmp_path / "remote"))
     finished.commit()
 
     finished.set({"methods.clp.weight": 30})
     assert finished.run("dvc", "repro").jobs == CLP_AGAIN
     new = finished.numbers()
-    changed = json.loads(finished.run("dvc", "metrics", "diff", "--json").output)["results/report/metrics.json"]
+    file = "results/report/metrics.json"
+    changed = json.loads(finished.run("dvc", "metrics", "diff", "--json", "--targets", file).output)[file]
     assert changed and all(name.startswith("bios.clp.") for name in changed)
     finished.run("dvc", "plots", "show")
     page = (finished.folder / "dvc_plots/index.html").read_text()
@@ -46,13 +54,14 @@ def test_results_travel_between_clones_and_revisions(finished, tmp_path):
     assert clone.numbers() == old
 
     # The encoder is not shared, so new work fetches it, and that must not redo what was pulled.
-    clone.set({"methods.clp.weight": 2})
-    assert clone.run().jobs == sorted([*CLP_AGAIN, "fetch encoder"])
+    clone.set({"methods.clp.weight": 2, "studies.small.methods": ["clp", "glif", "blind"]})
+    new_work = [*CLP_AGAIN, *jobs_of("blind"), "rewrite bios-blind-seed0", "fetch encoder"]
+    assert clone.run().jobs == sorted(new_work)
 
 
 def test_experiments_take_small_numbers_and_run_in_a_temporary_copy(finished):
     assert finished.run("dvc", "exp", "run", "--name", "faint", "-S", "methods.clp.weight=1e-5").jobs == CLP_AGAIN
-    (record,) = finished.folder.glob("results/train/bios-clp-*/job.json")
+    record = finished.folder / "results/train/bios/clp/seed0/candidate0/job.json"
     assert json.loads(record.read_text())["settings"]["method"]["weight"] == 1e-5
     faint = finished.metrics()
 
@@ -62,5 +71,6 @@ def test_experiments_take_small_numbers_and_run_in_a_temporary_copy(finished):
     assert f"clp is {finished.folder}/.dvc/tmp/" in outcome.output
     assert finished.metrics() == faint
     assert sum("clp" in name for name in finished.tracked()) == 2
-    table = finished.run("dvc", "exp", "show", "--csv").output
-    assert "faint" in table and "strong" in table and "bios.clp.consistency" in table
+    table = finished.run("dvc", "exp", "show", "--only-changed", "--drop", "results/|Created").output
+    assert "faint" in table and "strong" in table and "methods.clp.weight" in table
+    assert max(map(len, table.splitlines())) <= 120

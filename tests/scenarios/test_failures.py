@@ -35,9 +35,18 @@ def test_plain_snakemake_shows_no_traceback(finished):
 @pytest.mark.parametrize("file", ["glif_pipeline/methods/clp.py", "bios.csv"])
 def test_an_edit_while_jobs_wait_fails_them(fresh, file):
     with fresh.started(*SNAKEMAKE) as running:
-        running.wait_until(lambda: fresh.has("work/planned.json"))
+        running.wait_until(lambda: fresh.has("work/.glif/planned.json"))
         running.signal(signal.SIGSTOP)
         fresh.append(file, "\n")
         running.signal(signal.SIGCONT)
         assert "edited during the run" in running.finish().error
     assert not fresh.has("work/train/bios-clp-*")
+
+
+def test_ctrl_c_is_called_an_interruption(fresh):
+    with fresh.started(*SNAKEMAKE) as running:
+        running.wait_until(lambda: fresh.has("work/logs/prepare/*"))
+        running.signal(signal.SIGINT)
+        outcome = running.finish()
+    assert outcome.status == 130 and "Interrupted" in outcome.output
+    assert "memory" not in outcome.output and "Traceback" not in outcome.output

@@ -14,8 +14,9 @@ pytestmark = pytest.mark.scenario
 
 def test_kill_at_every_stage(fresh, undisturbed):
     # A job's log appears as the job starts.
-    moments = [f"work/logs/{stage}/*" for stage in ("fetch", "prepare", "embed", "train", "select", "smooth")]
-    moments += ["work/logs/evaluate/*", "work/scratch/*/summary.csv", "results/*/*", "work/scratch/*.db", "mlflow.db"]
+    logs = ["fetch/*", "prepare/*", "embed/*/*", "train/*/*/*/*", "train/*/*/*", "train/*/glif/*/*", "evaluate/*/*/*"]
+    moments = [f"work/logs/{log}.log" for log in logs]
+    moments += ["work/.glif/scratch/*/summary.csv", "results/report/*", "work/.glif/scratch/*.db", "mlflow.db"]
     ran = Counter()
     for moment in moments:
         shutil.rmtree(fresh.folder / "work/logs", ignore_errors=True)
@@ -57,7 +58,7 @@ def test_full_disk(pristine, undisturbed, small_disk):
 
 def test_a_second_run_is_refused_and_harms_nothing(fresh, undisturbed):
     with fresh.started(*SNAKEMAKE) as first:
-        first.wait_until(lambda: fresh.has("work/logs/embed/*"))
+        first.wait_until(lambda: fresh.has("work/logs/embed/*/*"))
         first.signal(signal.SIGSTOP)
         assert "Another run is at work" in fresh.attempt().error
         assert "Another run is at work" in fresh.attempt("glif", "clean", "--yes").error

@@ -9,23 +9,23 @@ from project import SNAKEMAKE, jobs_of
 
 pytestmark = pytest.mark.scenario
 REPORT = ["report report"]
-FEATURES = ["prepare bios", "embed bios-1of2", "embed bios-2of2"]
+FEATURES = ["sources sources", "prepare bios", "embed bios-1of2", "embed bios-2of2"]
 METHODS = [*jobs_of("baseline"), *jobs_of("clp"), *jobs_of("glif")]
 
 
 def test_a_first_run_does_each_job_once_and_shows_only_our_lines(undisturbed):
     assert undisturbed.first.jobs == sorted(["fetch encoder", *FEATURES, *METHODS, *REPORT])
-    sizes = [path.stat().st_size for path in undisturbed.folder.glob("results/embed/*/features.npy")]
+    sizes = [path.stat().st_size for path in undisturbed.folder.glob("results/embed/*/*/features.npy")]
     assert min(sizes) > 2**20
     lines = undisturbed.first.output.partition("Study: small")[0].splitlines()
-    assert [line for line in lines if not re.match(r"\[\d+/14\] finished|  |Using workflow specific", line)] == []
+    assert [line for line in lines if not re.match(r"\[\d+/15\] finished|  |Using workflow specific", line)] == []
 
 
 def test_a_result_records_where_it_came_from(undisturbed):
-    (path,) = undisturbed.folder.glob("results/train/bios-clp-*/job.json")
+    path = undisturbed.folder / "results/train/bios/clp/seed0/candidate0/job.json"
     record = json.loads(path.read_text())
     assert record["settings"]["method"]["weight"] == 1
-    assert record["sources"].keys() == {"encoder", "data/bios"}
+    assert record["sources"].keys() == {"encoder", "data/bios", "features/bios"}
     assert record["code"]["commit"] == undisturbed.run("git", "rev-parse", "--short=12", "HEAD").output.strip()
     assert record["precision"] in ("bf16", "fp32") and record["device"] and "torch" in record["libraries"]
 
@@ -46,7 +46,7 @@ def test_a_setting_reruns_one_method_and_going_back_reruns_nothing(finished):
     assert set(finished.folder.glob("work/train/*")) == superseded
     finished.run("glif", "clean", "--yes")
     kept = {path.name for path in finished.folder.glob("work/train/*")}
-    assert kept == {path.name for path in finished.folder.glob("results/train/*")} and len(kept) == 2
+    assert len(kept) == 2 and kept < {job for job, _ in before[1]}
     assert finished.run().jobs == []
 
 

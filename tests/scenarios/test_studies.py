@@ -33,7 +33,7 @@ def shrink(project, study, encoder, **changes):
 
 
 def annotations(project, dataset):
-    (path,) = project.folder.glob(f"results/prepare/{dataset}-*/annotations.parquet")
+    (path,) = project.folder.glob(f"results/prepare/{dataset}/annotations.parquet")
     return set(pd.read_parquet(path)) - {"_row"}
 
 
@@ -56,13 +56,13 @@ def test_paper_resumes_its_fine_tuning_after_a_kill(fresh, hub, tiny_bert, tmp_p
     calm.run(**hub.environment)
 
     with fresh.started(*SNAKEMAKE) as running:
-        running.wait_until(lambda: fresh.has("work/checkpoints/*/state.safetensors"))
+        running.wait_until(lambda: fresh.has("work/.glif/checkpoints/*/state.safetensors"))
         running.signal(signal.SIGKILL)
     assert "resuming from step" in fresh.run().output
     assert fresh.numbers() == calm.numbers()
     assert fresh.metrics().keys() == {"bios", "toxicity"}
-    assert not fresh.has("work/checkpoints/*")
-    records = [json.loads(path.read_text()) for path in fresh.folder.glob("results/embed/*/job.json")]
+    assert not fresh.has("work/.glif/checkpoints/*")
+    records = [json.loads(path.read_text()) for path in fresh.folder.glob("results/embed/*/shard*/job.json")]
     assert {record["inputs"]["encoder"].partition("/")[0] for record in records} == {"finetune"}
 
 
