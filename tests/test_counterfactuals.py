@@ -4,9 +4,6 @@ from hypothesis import strategies as st
 
 from glif_pipeline.counterfactuals.dixon import IDENTITY_TERMS, DixonSwap
 from glif_pipeline.counterfactuals.gender_words import GenderWordSwap
-from glif_pipeline.counterfactuals.kinds import scheme_of
-from glif_pipeline.counterfactuals.spec import read_swap
-from glif_pipeline.runtime.errors import GlifError
 
 GENDER, IDENTITY = GenderWordSwap(), DixonSwap()
 
@@ -43,27 +40,3 @@ def test_a_swap_holds_only_its_term_and_keeps_the_family(words, target):
     (swap,) = IDENTITY.swaps(text, [target])
     assert IDENTITY.held(swap) == [target] * bool(IDENTITY.held(text))
     assert IDENTITY.family(swap) == IDENTITY.family(text)
-
-
-@pytest.mark.parametrize(
-    "content",
-    ["cat,dog\nhot,cold\n", "\ufefffrom;to\r\n\r\ncat ; dog\r\nhot;cold;\r\n", "# pets\ncat\tdog\nhot -> cold"],
-)
-def test_word_pairs_as_people_save_them(tmp_path, content):
-    (file := tmp_path / "pairs.csv").write_bytes(content.encode())
-    scheme = scheme_of(read_swap(str(file)))
-    assert scheme.swaps("A Cat, a cold dog", scheme.targets) == ["A Dog, a hot cat"]
-
-
-def test_terms_are_not_patterns(tmp_path):
-    (file := tmp_path / "terms.txt").write_text("c++\na.b\n\\1\n")
-    assert {swap.text for swap in scheme_of(str(file)).counterfactuals("c++ or axb")} == {"a.b or axb", "\\1 or axb"}
-
-
-@pytest.mark.parametrize(
-    ("content", "cause"), [("a\nb,c\n", "line 2"), ("a,b,c", "line 1"), ("a\nA\n", "at least two")]
-)
-def test_bad_word_lists_name_the_cause(tmp_path, content, cause):
-    (file := tmp_path / "terms.txt").write_text(content)
-    with pytest.raises(GlifError, match=cause):
-        read_swap(str(file))

@@ -130,3 +130,41 @@ def test_a_shift_thins_out_only_its_groups(make, comments):
 
     left = comments[0].rows.iloc[thinned(View.of(comments[0], 0, 0.5), 1, 0)]
     assert set(left["label"][left["group"] == 1]) == {1}
+
+
+def test_several_kinds_are_told_apart_and_all_their_terms_are_seen(make):
+    people = ["Muslims", "women", "gay people", "refugees"]
+    texts = [f"{('He', 'She')[i % 2]} met {people[i % 4]} on day {i}." for i in range(60)]
+    corpus, inputs = make(pd.DataFrame({"text": texts, "label": list("aab" * 20)}), "gender,identity")
+    view = View.of(corpus, 0, 0.5)
+    assert corpus.card.kinds == ["gender", "identity"] and view.seen.all() and view.usable().all()
+    assert corpus.pairs["row"].is_monotonic_increasing
+    for split, count in (("train", 8), ("test", 50)):
+        sizes = view.pairs(split).groupby(["kind", "row"]).size()
+        assert set(sizes["gender"]) == {2} and set(sizes["identity"]) == {count}
+    for pair in corpus.pairs[corpus.pairs["kind"] == "identity"][::25].itertuples():
+        assert corpus.card.terms[pair.term] == pair.target
+        assert scheme_of("identity").entries[pair.term].plural in inputs["text"][pair.input]
+
+
+def test_no_input_is_in_two_splits_even_where_a_swap_leaves_its_family(make, tmp_path):
+    # "Our women" is no identity by itself, but it is what "Our Muslims" may become.
+    texts = [f"{who} met on day {i}." for i in range(40) for who in ("Our Muslims", "Our women")]
+    frame = pd.DataFrame({"text": texts, "label": list("aabb" * 20), "split": ["test", "train"] * 40})
+    more = pd.DataFrame({"text": [f"Jews left at {i}." for i in range(40)], "label": list("ab" * 20), "split": "train"})
+    corpus, inputs = make(pd.concat([frame, more]), "identity")
+    used = inputs["tokens"][sorted({*corpus.rows["input"], *corpus.pairs["input"]})]
+    assert used.is_unique and corpus.card.notes["swaps dropped because they are also in another split"] > 0
+
+
+def test_a_column_of_rewrites_gives_the_pairs_and_keeps_them_in_one_split(tiny_bert):
+    texts = [f"{word} {i}" for i in range(60) for word in ("one", "two")]
+    rewrites = pd.DataFrame({"mine": [text.replace("one", "two") if "one" in text else "" for text in texts]})
+    rows = pd.DataFrame({"source_row": range(120), "text": texts, "label": list("aabb" * 30), "group": "", "split": ""})
+    settings = Preparation(0, [0.65, 0.15, 0.2], 8, 999)
+    corpus, inputs = prepare(
+        Labelled(rows, rows[[]], {}), "column:mine", Tokenizer(tiny_bert, 64), settings, None, rewrites
+    )
+    owners = corpus.rows["source_row"][corpus.pairs["row"]]
+    assert inputs["text"][corpus.pairs["input"]].tolist() == rewrites["mine"][owners].tolist()
+    assert (corpus.rows.groupby(corpus.rows["source_row"] // 2)["split"].nunique() == 1).all()

@@ -178,6 +178,8 @@ class PairSwap(WordSwap):
                 self._partner.setdefault(spelling(word), pair[1 - side])
                 self._index.setdefault(spelling(word), side)
         self.matcher = Matcher(self._partner)
+        # A word that is paired with itself only shields the shorter words in it: 其他 shields 他.
+        self.matcher.exclude = frozenset(left for left, right in pairs if left == right)
 
     def counterfactuals(
         self, text: str, limit: int = MAX_SWAPS, targets: Collection[str] | None = None

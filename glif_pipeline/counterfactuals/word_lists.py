@@ -61,19 +61,21 @@ def list_scheme(words: WordList) -> Scheme:
         return OwnTerms(words["name"], list(_terms(words)))
     # Without telling names for its sides, a list's first pair stands for them: "he" and "she".
     named = words["header"] and not set(words["header"]) & (_SIDES - {"masculine", "feminine"})
-    left, right = words["header"] if named else words["rows"][0]
+    left, right = (
+        words["header"] if named else next(row for row in words["rows"] if spelling(row[0]) != spelling(row[1]))
+    )
     return PairSwap(words["rows"], (left, right), words["name"])
 
 
 def _cells(path: Path) -> list[list[str]]:
     # Imported here, since the built-in swaps do without pandas.
-    from glif_pipeline.tables.reading import read_table
+    from glif_pipeline.tables.reading import read_rows, read_text
 
     if _STRUCTURED.isdisjoint(suffix.lower() for suffix in path.suffixes):
-        lines = path.read_text("utf-8-sig").split("\n")
+        lines = read_text(path).split("\n")
         rows = [[quoted.replace('""', '"') or bare for quoted, bare in _CELL.findall(line)] for line in lines]
     else:
-        rows = read_table(path, [], keep_others=True).to_numpy().tolist()
+        rows = read_rows(path)
     return [[cell.strip() if spelling(cell).strip() else "" for cell in row] for row in rows]
 
 

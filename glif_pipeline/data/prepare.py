@@ -12,7 +12,7 @@ from glif_pipeline.counterfactuals.dixon import IDENTITY_TERMS
 from glif_pipeline.counterfactuals.kinds import scheme_of
 from glif_pipeline.counterfactuals.pairs import Swap, make_swaps
 from glif_pipeline.counterfactuals.rewrites import Rewrites
-from glif_pipeline.counterfactuals.schemes import NO_TERM, Scheme, nothing_to_swap
+from glif_pipeline.counterfactuals.schemes import NO_TERM, Scheme, WordSwap, nothing_to_swap
 from glif_pipeline.counterfactuals.spec import SwapSpec, has_unseen_terms, read_swap
 from glif_pipeline.data.corpus import SPLITS, Card, Corpus
 from glif_pipeline.data.labelled import Labelled
@@ -57,11 +57,8 @@ def prepare(
     inputs: list[tuple[str, Tokens]] = []
     numbers: list[int] = []
     pairs, spans, examples = [], {}, []
-    for index, name in enumerate(SPLITS):
+    for name, swaps in _swaps_by_split(rows, schemes, tokenizer, settings, notes).items():
         part = rows[rows["split"] == name]
-        swaps = _swaps_of(
-            part, name, schemes, tokenizer, settings, np.random.default_rng([settings.seed, index]), notes
-        )
         known: dict[Tokens, int] = {}
 
         def number(text: str, tokens: Tokens, known: dict[Tokens, int] = known) -> int:
@@ -133,6 +130,26 @@ def _read_texts(rows: pd.DataFrame, schemes: Sequence[Scheme], tokenizer: Tokeni
     return rows.assign(held=list(zip(*held, strict=True)), tokens=tokens, families=list(zip(*families, strict=True)))
 
 
+def _swaps_by_split(
+    rows: pd.DataFrame, schemes: Sequence[Scheme], tokenizer: Tokenizer, settings: Preparation, notes: Counter[str]
+) -> dict[str, list[Swap]]:
+    """No swap is a text of another split, or a swap in a later one."""
+    # Families settle this for swaps of bare words. A swap that follows grammar can leave its family.
+    settled = {scheme.kind for scheme in schemes if isinstance(scheme, WordSwap)}
+    homes, swaps = dict(zip(rows["tokens"], rows["split"], strict=True)), {}
+    for index, name in enumerate(SPLITS):
+        rng = np.random.default_rng([settings.seed, index])
+        swaps[name] = _swaps_of(rows[rows["split"] == name], name, schemes, tokenizer, settings, rng, notes)
+    for name in reversed(SPLITS):
+        kept = [swap for swap in swaps[name] if homes.setdefault(swap.tokens, name) == name or swap.kind in settled]
+        if dropped := len(swaps[name]) - len(kept):
+            notes["swaps dropped because they are also in another split"] += dropped
+        if not kept:
+            raise GlifError(f"No text of the {name} split has a swap. Bring more texts that hold a listed word.")
+        swaps[name] = kept
+    return swaps
+
+
 def _swaps_of(
     part: pd.DataFrame,
     name: str,
@@ -155,8 +172,6 @@ def _swaps_of(
         if unchanged := len(holders) - len({swap.owner for swap in made}):
             notes[f"{name} texts left without a pair, as no swap changes the encoder's input{of_kind}"] = unchanged
         swaps += made
-    if not swaps:
-        raise GlifError(f"No text of the {name} split has a swap. Bring more texts that hold a listed word.")
     return sorted(swaps, key=lambda swap: swap.owner)
 
 
@@ -188,4 +203,4 @@ def _groups(rows: pd.DataFrame, scheme: Scheme) -> tuple[np.ndarray, list[str]]:
     if terms and not holds[train].all():
         return holds.to_numpy(np.int64), ["without a term", "with a term"]
     first = np.array([held[0] if held else -1 for held in holdings])
-    return first, [name if terms else f"{name} words" for name in scheme.names]
+    return first, [name if terms or not isinstance(scheme, WordSwap) else f"{name} words" for name in scheme.names]
