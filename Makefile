@@ -3,6 +3,7 @@ STUDY ?=
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 INSTALLED := .venv/.installed
 SNAKEMAKE := .venv/bin/snakemake --cores all --quiet rules progress host
+PYTEST := OMP_WAIT_POLICY=passive .venv/bin/pytest --numprocesses 2 --dist loadfile
 
 .PHONY: run test lint theory scenarios slurm rehearsal bench install
 
@@ -10,7 +11,7 @@ run: $(INSTALLED)
 	$(SNAKEMAKE) $(if $(STUDY),--config study=$(STUDY))
 
 test: $(INSTALLED)
-	.venv/bin/pytest
+	$(PYTEST)
 
 lint: $(INSTALLED)
 	.venv/bin/ruff check .
@@ -23,7 +24,7 @@ theory: $(INSTALLED)
 	.venv/bin/snakemake theory --cores 1 --quiet rules progress host
 
 scenarios: $(INSTALLED)
-	.venv/bin/pytest -m scenario
+	$(PYTEST) -m scenario --dist load
 
 slurm: $(INSTALLED)
 	.venv/bin/pytest -m slurm
