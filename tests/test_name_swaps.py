@@ -35,6 +35,8 @@ NAMES = NameSwap()
         ("Dr. Park says he is in.", "Dr. LAST says she is in.", None),
         ("Anna works at George Washington University.", None, "FIRST works at George Washington University."),
         ("He trained with Peter Brown.", "He trained with FIRST LAST.", None),
+        ("Mohammed is a fine engineer.", "FIRST is a fine engineer.", None),
+        ("My name is Oluwaseun.", "My name is FIRST.", "My name is FIRST."),
         ("kevin dickhead", "first dickhead", None),
         ("is john white?", "is first white?", None),
     ],

@@ -45,10 +45,15 @@ class _Reading:
     def _describes(self, noun: int, subjects: set[int]) -> bool:
         """As in "she is a proud mother" and "Mary, a waitress", but not "she is with her mother"."""
         lower = self.words.lower
-        for at in range(noun - 1, max(noun - 9, 0), -1):
-            if lower[at] in ("is", "was", "'s", "became", ",") and at - 1 in subjects:
+        for at in range(noun - 1, max(noun - 14, 0), -1):
+            subject = at - 2 if lower[at - 1] in (",", "also") else at - 1
+            if lower[at] in ("is", "was", "'s", "became", ",") and subject in subjects:
                 return lower[at] not in ("'s", ",") or lower[at + 1] in ("a", "an", "the")
-            if lower[at] in PREPOSITIONS or tag(lower[at]) in ("VBZ", "VBD", "VBG") or self.words.ends_sentence(at):
+            if (
+                lower[at] in PREPOSITIONS
+                or tag(lower[at]) in ("VBZ", "VBD", "VBG", "PRP$")
+                or self.words.ends_sentence(at)
+            ):
                 break
         return False
 

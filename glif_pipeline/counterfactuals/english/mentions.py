@@ -55,7 +55,7 @@ def _cues() -> frozenset[str]:
 
 def find_mentions(words: Words, genders: set[Gender]) -> list[Mention]:
     """`genders` are those of the text's pronouns."""
-    starts = words.find(_cues())
+    starts = sorted({*words.find(_cues()), *(at + 2 for at in words.find({"name"}) if at + 2 < words.count)})
     if genders:
         starts = sorted({*starts, *(at for at in range(words.count) if words.lower[at - 1] in ("", ".", ","))})
     mentions: list[Mention] = []
@@ -105,7 +105,7 @@ def _continues_name(words: Words, start: int, end: int, at: int) -> bool:
     if word in _INSTITUTIONS:  # "Amy Hall said", but "at Amy Hall"
         return listed and (after == "'s" or is_finite_verb(after)) and (words.capital(at) or not words.cased)
     if words.cased:
-        return name_like(words, at) and (end == start + 1 or surname_due or listed or not tag(word))
+        return name_like(words, at) and (end == start + 1 or lower[end - 1] in known.common or listed or not tag(word))
     # Without capitals, "white" is a surname in "john white said", but not in "is john white?".
     verb = is_finite_verb(word) and not is_finite_verb(after)
     return name_like(words, at) or (listed and surname_due and not verb and lower[start - 1] not in ("is", "was"))
@@ -132,7 +132,11 @@ def _titled(words: Words, title: int) -> Mention | None:
         return mention_of(start, end, False, title) if short and end > start + 1 else None
     listed = word in known.surnames or word in known.first
     acts = is_subject(words, end) or lower[end] == "'s"
-    if word in _SHORT_TITLES or (word in FUNCTION_WORDS and not (listed and acts)):
+    if (
+        word in _SHORT_TITLES
+        or (lower[title] == "miss" and word in known.places)
+        or (word in FUNCTION_WORDS and not (listed and acts))
+    ):
         found = False
     elif word in _TITLES or word in _INSTITUTIONS:  # "Dr. Park", but "Mr. President"
         found = short and end == start + 1 and (listed or (dotted and acts))
@@ -162,7 +166,9 @@ def _untitled(words: Words, start: int, genders: set[Gender]) -> Mention | None:
     if (words.cased and not words.capital(start)) or not (word in known.first or name_like(words, start)):
         return None
     end = _extent(words, start)
-    if not (_spelt_as_name(words, start, end) or (genders and _acts_as_person(words, start, end, genders))):
+    if lower[start - 3 : start] == ["my", "name", "is"] and (words.cased or not tag(word)):
+        return mention_of(start, end, True)
+    if not (_spelt_as_name(words, start, end) or _acts_as_person(words, start, end, genders)):
         return None
     is_first = word in known.common or (word in known.first and word not in known.surnames and word not in known.places)
     return mention_of(start, end, is_first)
@@ -186,15 +192,18 @@ def _spelt_as_name(words: Words, start: int, end: int) -> bool:
 
 
 def _acts_as_person(words: Words, start: int, end: int, genders: set[Gender]) -> bool:
-    """Any other word is a name only as the subject of a sentence, in a text that has "he" or "she"."""
+    """Any other word is a name only as the subject of a sentence. A rare one also needs a "he" or "she"."""
     lower, known = words.lower, known_names()
     word = lower[start]
     if not (words.starts_sentence(start) or lower[start - 1] == ",") or not is_subject(words, end):
         return False
-    if word in known.places or lower[end - 1] in known.places or word in ("will", "may"):
+    if word in known.places or lower[end - 1] in known.places or word in _FIXED or word == "will":
         return word in known.common and _has_a_life(words, end)
     if word in known.common:
-        return known.first[word] in (*genders, None) or _has_a_life(words, end)
+        agrees = bool(genders) and known.first[word] in (*genders, None)
+        return agrees or (words.cased and not tag(word)) or _has_a_life(words, end)
+    if not genders:
+        return word in known.first and not tag(word) and _has_a_life(words, end)
     doubtful = [word] if words.cased else lower[start:end]
     if any(tag(part) and part not in known.surnames for part in doubtful if len(part) > 1):
         return False
@@ -227,6 +236,8 @@ def names_a_thing(words: Words, mention: Mention) -> bool:
         if before == "of" and (lower[start - 2] in _INSTITUTIONS or lower[start - 2] in ("book", "gospel")):
             return True
         if lower[end] == "," and lower[end + 1] in ("inc", "llc", "ltd"):
+            return True
+        if words.capital(end) and tag(lower[end]) in ("NN", "NNS") and lower[end] not in _AFTER_NAMES:  # "... Rentals"
             return True
         if end == start + 1 and (lower[end].isdigit() or (before.endswith("th") and before[0].isdigit())):  # "15th jan"
             return True

@@ -115,9 +115,8 @@ def _is_person(words: Words, at: int, noun: Noun) -> bool:
     around = ((-1, 0), (0, 1), (-2, -1, 0), (-1, 0, 1), (0, 1, 2))
     if words.in_address(at) or any(" ".join(lower[at + step] for step in steps) in _PHRASES for steps in around):
         return False
-    for step in (-1, 1):  # "men and women" holds both already
-        if lower[at + step] in ("and", "or", "/", "&") and lower[at + 2 * step] in (noun.partner, *_partners(word)):
-            return False
+    if _beside_partner(words, at, noun):
+        return False
     if word == "sir" and words.written[at] == "SIR" and words.cased:
         return False
     if word in ("mr", "ms", "miss"):
@@ -144,8 +143,17 @@ def _is_bare(words: Words, at: int) -> bool:
     return before in ("at", "from") or is_finite_verb(after)
 
 
-def _partners(word: str) -> tuple[str, ...]:
-    return {"mr": ("mrs",), "girls": ("guys",)}.get(word, ())
+def _beside_partner(words: Words, at: int, noun: Noun) -> bool:
+    """Phrases such as "men and women" and "Mr. and Mrs." hold both genders already."""
+    word = words.lower[at]
+    for step in (-1, 1):
+        beside = [words.lower[at + distance * step] for distance in range(1, 4)]
+        join, other = beside[1:] if beside[0] == "." else beside[:2]
+        other = beside[2] if other == "." else other
+        paired = other == noun.partner or (other in NOUNS and NOUNS[other].partner == word)
+        if paired and join in ("and", "or", "/", "&"):
+            return True
+    return False
 
 
 def _before_name(words: Words, at: int) -> bool:

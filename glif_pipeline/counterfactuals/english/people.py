@@ -107,7 +107,7 @@ def _give_genders(words: Words, people: list[Person], pronouns: list[int]) -> No
 def _pronoun_follows(words: Words, person: Person, pronouns: list[int]) -> bool:
     """As in "Karen and her husband" and "for Tom's essays, see his site"."""
     end = person.mentions[0].end
-    reach = 10 if words.lower[end] in ("'s", "'") else 2
+    reach = 10 if words.lower[end] in ("'s", "'") or is_subject(words, end) else 2
     return any(end <= at < end + reach for at in pronouns)
 
 

@@ -9,6 +9,7 @@ from glif_pipeline.counterfactuals.english.vocabulary import (
     PRONOUNS,
     can_be_verb,
     is_adverb,
+    is_finite_verb,
     tag,
     word_class,
 )
@@ -57,6 +58,8 @@ def _head(words: Words, start: int) -> int | None:
             return None
         if words.capital(at) and not words.written[at].isupper():
             return at
+        if words.lower[at - 1] in ("very", "too", "so", "quite") and word not in _BELONGINGS:
+            continue
         if not is_adverb(word) and not kind.startswith(("JJ", "RB", "CD", "VBN", "VBD", "VBG", "UH")):
             return at
     return None
@@ -146,6 +149,8 @@ def _is_new_name(words: Words, verb: str, start: int, head: int) -> bool:
     noun = words.lower[head]
     if words.lower[start] in _RANKS:
         return False
+    if verb in ("tell", "tells", "told"):  # "tell her Tom called"
+        return head == start and words.capital(head) and is_finite_verb(words.lower[head + 1])
     if verb in ("make", "makes", "made", "making"):
         alone = not _in_phrase(words.lower[head + 1])
         return head == start and alone and (words.capital(head) or noun in _CALLED)
