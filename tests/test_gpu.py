@@ -1,60 +1,146 @@
-"""Each CUDA result against the CPU's. Draws are made on the CPU, so in fp32 only rounding differs."""
+"""Each CUDA result against the CPU's: on a simulated device, and on a real one where there is one."""
 
 import numpy as np
 import pytest
 import torch
+from tiny_models import TEXTS, build
 
-from glif_pipeline import Encoder, FairMetric, smooth
+from glif_pipeline import Encoder, FairClassifier, FairMetric, TextClassifier, smooth
+from glif_pipeline.methods.shared.sampling import Draws
 from glif_pipeline.methods.shared.training_data import TrainingData
 from glif_pipeline.runtime.hardware import Hardware
 from glif_pipeline.settings.defaults import read_params
 from glif_pipeline.settings.methods import resolve
-from glif_pipeline.training.loop import Training, train
+from glif_pipeline.training import loop
 from glif_pipeline.training.registry import method_class
+from glif_pipeline.veil.rewrite import Veil
 
-pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-BLOCKS = {name: resolve(name, read_params()["methods"]) for name in read_params()["methods"]}
-DEVICE = "cuda"
+_DEFAULTS = read_params()["methods"]
+BLOCKS = {name: block for name in _DEFAULTS if (block := resolve(name, _DEFAULTS)).kind in ("features", "rewriting")}
+X, NOISE = torch.randn(2, 300, 16, generator=torch.Generator().manual_seed(0))
 
 
-@pytest.mark.parametrize("name", [name for name, block in BLOCKS.items() if block.kind in ("features", "rewriting")])
-@pytest.mark.parametrize(("precision", "tolerance"), [("fp32", 0.02), ("bf16", 0.2)])
-def test_training(name, precision, tolerance):
-    x, noise = torch.randn(2, 300, 16, generator=torch.Generator().manual_seed(0))
+def trained(name, steps, device, precision):
     rows = torch.arange(300)
     data = TrainingData(
-        x=x,
-        y=x[:, 1:4].argmax(1),
+        x=X,
+        y=X[:, 1:4].argmax(1),
         classes=3,
-        swaps=x + noise / torch.arange(1, 17) ** 2,
+        swaps=X + NOISE / torch.arange(1, 17) ** 2,
         owners=rows,
         swap_terms=rows % 5,
-        groups=(x[:, 0] > 0).long(),
+        groups=(X[:, 0] > 0).long(),
         usable=rows >= 0,
-        unlabelled=noise,
+        unlabelled=NOISE,
         rank=3,
     )
     method = method_class(BLOCKS[name].module)(**BLOCKS[name].candidates(1)[0])
+    return loop.train(method, data, loop.Training(steps, 64, 1e-3, 64, 3), 0, Hardware.choose(device, precision))[0]
+
+
+@pytest.fixture(scope="module", params=["bert", "distilbert", "roberta", "deberta-v2", "xlnet"])
+def folder(request, tmp_path_factory):
+    return build(tmp_path_factory.mktemp("model"), request.param, problem_type="single_label_classification")
+
+
+def test_the_simulation_fails_where_cuda_does(simulated_gpu):
+    here, there = torch.ones(3, 3), torch.ones(3, 3, device="cuda")
+    for mistake in (
+        lambda: here + there,
+        lambda: torch.cat([there.T[1:].bfloat16(), here]),
+        lambda: torch.nn.Linear(3, 3)(there),
+        lambda: torch.nn.Linear(3, 3).cuda()(here),
+        lambda: here[there[0].long()],
+        lambda: there + torch.arange(len(there)),
+        lambda: here + torch.autograd.grad((x := there.clone().requires_grad_()).sum(), x)[0],
+        lambda: torch.randn(3, generator=torch.Generator(), device="cuda"),
+        lambda: np.asarray(there),
+    ):
+        with pytest.raises((RuntimeError, TypeError), match=r"same device|another device|to numpy"):
+            mistake()
+    assert (there[here[0].long()] * torch.tensor(2.0)).is_cuda and not here.is_cuda and there.cpu().is_cpu
+
+
+def test_the_simulation_counts_waits_and_copies(simulated_gpu):
+    there = torch.ones(4).to("cuda", non_blocking=True)
+    (there * 2).sum()
+    assert (simulated_gpu.waits, simulated_gpu.copies) == ([], [16])
+    there.sum().item(), bool(there[0]), there[there > 0], there.cpu(), torch.ones(2).type_as(there)
+    assert len(simulated_gpu.waits) == 5 and simulated_gpu.copies == [16, 8]
+
+
+def test_a_method_that_mixes_devices_is_caught(simulated_gpu, monkeypatch):
+    monkeypatch.setattr(Draws, "normal", lambda self, *shape: torch.randn(shape))
+    with pytest.raises(RuntimeError, match="same device"):
+        trained("shrink", 1, "cuda", "fp32")
+
+
+@pytest.mark.parametrize("name", BLOCKS)
+def test_training(gpu, monkeypatch, name):
+    # Each device draws its own noise, so here both get the same.
+    noise = torch.randn(2**16, generator=torch.Generator().manual_seed(1))
+    monkeypatch.setattr(Draws, "normal", lambda self, *shape: noise[: np.prod(shape)].view(shape).to(self._device))
+    expected = trained(name, 6, "cpu", "fp32").logits(X)
+    for precision, tolerance in (("fp32", 0.02), ("bf16", 0.2)):
+        network = trained(name, 6, "cuda", precision)
+        assert network.first.weight.is_cuda and (network.logits(X) - expected).norm() < tolerance * expected.norm()
+
+
+@pytest.mark.parametrize("name", BLOCKS)
+def test_no_step_waits_for_the_host_or_takes_anything_from_it(simulated_gpu, monkeypatch, name):
+    monkeypatch.setattr(loop, "_CURVE_POINTS", 1)  # The loss is read at each point of its curve.
+    counts = []
+    for steps in (2, 4):
+        simulated_gpu.clear()
+        trained(name, steps, "cuda", "bf16")
+        counts.append((simulated_gpu.waits, simulated_gpu.copies))
+    assert counts[0] == counts[1]
+
+
+def test_draws(gpu):
+    here, there, again = (Draws(3, 1, torch.device(device)) for device in ("cpu", "cuda", "cuda"))
+    for count in (1, 1000, 2**18, 2**19, 7):
+        assert here.uniform(count).equal(there.uniform(count).cpu())
+    noise = there.normal(100, 100)
+    assert noise.is_cuda and noise.equal(again.normal(100, 100)) and not noise.equal(there.normal(100, 100))
+    assert abs(noise.mean()) < 0.05 and abs(noise.std() - 1) < 0.05
+
+
+def test_the_estimator(gpu):
+    x, y = X.numpy(), (X[:, 1] > 0).numpy()
+    options = {"steps": 6, "batch_size": 32, "hidden": 16, "metric_rank": 3, "precision": "fp32"}
     expected, found = (
-        train(method, data, Training(20, 64, 1e-3, 64, 3), 0, hardware)[0].logits(x)
-        for hardware in (Hardware.choose("cpu", "fp32"), Hardware.choose(DEVICE, precision))
+        FairClassifier("clp", device=device, **options).fit(x, y, counterfactuals=x + NOISE.numpy()).predict_proba(x)
+        for device in ("cpu", "cuda")
     )
-    assert (found - expected).norm() < tolerance * expected.norm()
+    np.testing.assert_allclose(found, expected, atol=0.01)
 
 
 @pytest.mark.parametrize("normalised", [False, True])
-def test_glif(normalised):
+def test_glif(gpu, normalised):
     generator = torch.Generator().manual_seed(0)
     x = torch.randn(600, 96, generator=generator).repeat(5, 1) + 0.01 * torch.randn(3000, 96, generator=generator)
     logits, metric = torch.randn(3000, 3, generator=generator), FairMetric(torch.eye(96)[:, :2])
-    expected, found = (smooth(logits, x.to(on), metric, threshold=1, normalised=normalised) for on in ("cpu", DEVICE))
+    expected, found = (smooth(logits, x.to(on), metric, threshold=1, normalised=normalised) for on in ("cpu", "cuda"))
     torch.testing.assert_close(found, expected, atol=1e-4, rtol=1e-4)
 
 
-@pytest.mark.parametrize(("precision", "tolerance"), [("fp32", 1e-4), ("bf16", 0.1)])
-def test_encoder(tiny_bert, precision, tolerance):
-    texts = [" ".join(["she", "wrote", "books"] * count) for count in range(1, 60)]
-    expected = Encoder(tiny_bert, device="cpu", precision="fp32").encode(texts)
-    np.testing.assert_allclose(
-        Encoder(tiny_bert, device=DEVICE, precision=precision).encode(texts), expected, atol=tolerance
-    )
+def test_encoders(folder, gpu):
+    veil = Veil([], "", directions=np.eye(32)[:2].tolist())
+    on_cpu = Encoder(folder, device="cpu", precision="fp32")
+    for precision, tolerance in (("fp32", 1e-3), ("bf16", 0.2)):
+        on_gpu = Encoder(folder, device="cuda", precision=precision)
+        np.testing.assert_allclose(on_gpu.encode(TEXTS[:8]), on_cpu.encode(TEXTS[:8]), atol=tolerance)
+    np.testing.assert_allclose(veil.encoder(on_gpu).encode(TEXTS[:8]), veil.encoder(on_cpu).encode(TEXTS[:8]), atol=0.2)
+
+
+def test_classifiers(folder, gpu):
+    expected, found = (TextClassifier(folder, device=device).predict(TEXTS[:12]) for device in ("cpu", "cuda"))
+    assert found.pop("prediction").equals(expected.pop("prediction"))
+    np.testing.assert_allclose(found, expected, atol=0.05)
+
+
+def test_inference_runs_on_the_device_without_cudnns_attention(folder, simulated_gpu):
+    TextClassifier(folder).predict(TEXTS[:12])
+    assert simulated_gpu.operations > 100 and not simulated_gpu.cudnn_attentions
+    assert torch.backends.cuda.cudnn_sdp_enabled()

@@ -24,7 +24,9 @@ def sinkhorn_divergence(source: Tensor, target: Tensor, blur: float) -> Tensor:
     # It also turns gradients on for good, so put the mode back.
     with torch.autocast(source.device.type, enabled=False), torch.set_grad_enabled(torch.is_grad_enabled()):
         loss = SamplesLoss("sinkhorn", p=2, blur=blur, diameter=diameter, cost=_cost, backend="tensorized")
-        return loss(source, target)
+        # Its own uniform weights would be copied from the host at each step.
+        weights = [x.new_ones(len(x)) / len(x) for x in (source, target)]
+        return loss(weights[0], source, weights[1], target)
 
 
 @dataclass(frozen=True)
