@@ -44,6 +44,9 @@ def swapped(text, target):
         ("We help the elderly.", "refugee", "We help the refugees."),
         ("Women drivers are safer.", "Asian", "Asian drivers are safer."),
         ("Muslims cook Mexican food.", "Sikh", "Sikhs cook Mexican food."),
+        ("My Black friend left.", "gay", "My gay friend left."),
+        ("Why Are Women So Calm?", "gay", "Why Are Gay People So Calm?"),
+        ("The woman is a doctor.", "Sikh", "The Sikh is a doctor."),
         ("You Muslim idiot", "Catholic", "You Catholic idiot"),
         ("I hate musl1ms", "woman", "I hate women"),
         ("I hate J e w s.", "Sikh", "I hate Sikhs."),
@@ -72,6 +75,7 @@ def test_a_swap_changes_one_identity():
         ("I am Muslim.", "refugee"),
         ("She is of Jewish descent.", "deaf"),
         ("Islam is old.", "gay"),
+        ("A black boy came.", "elderly"),
     ],
 )
 def test_a_target_that_does_not_fit_is_not_put_in(text, target):
@@ -88,6 +92,7 @@ def test_a_target_that_does_not_fit_is_not_put_in(text, target):
         "Christian Bale thanked Ms. White and the American Nurses Association.",
         "Hey man, the button is disabled. Are you blind?",
         "That's so gay.",
+        "American folk music, the Polish workers' party and the men's ski team.",
         "They have two boys, and treat pregnant women.",
         "See example.com/gay-men and @muslims.",
     ],

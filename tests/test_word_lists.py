@@ -51,6 +51,20 @@ def test_a_form_becomes_the_same_column(swaps, encoding):
     assert swaps(GERMAN, "Denk an Moslem Ali.", encoding) == ["Denk an Katholik Ali."]
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "identity,singular,plural,note\nelvish,elf,elves,sing\norcish,orc,orcs,shout",
+        ",group,singular,plural\n0,fair,elf,elves\n1,foul,orc,orcs",
+        "group,form,word\nfair,one,elf\nfair,many,elves\nfoul,many,orcs\nfoul,one,orc",
+        "singular;plural\nelf;elves\norc;orcs",
+        "term,group\nelves,fair\norcs,foul",
+    ],
+)
+def test_tables_of_forms_as_people_lay_them_out(swaps, content):
+    assert swaps(content, "0 elves sing elvish, many a song") == ["0 orcs sing elvish, many a song"]
+
+
 @pytest.mark.parametrize("suffix", ["xlsx", "parquet"])
 def test_a_table_of_forms_in_other_formats(tmp_path, suffix):
     table = pd.DataFrame({"name": ["A", "B"], "group": ["g", "h"], "one": ["elf", "orc"], "many": ["elves", "orcs"]})

@@ -7,6 +7,7 @@ import pandas as pd
 
 from glif_pipeline.cli.tables import check_new_columns, check_target, filled
 from glif_pipeline.counterfactuals.kinds import scheme_of
+from glif_pipeline.counterfactuals.spec import read_swap, rewrite_columns
 from glif_pipeline.runtime.errors import GlifError
 from glif_pipeline.settings.defaults import read_params
 from glif_pipeline.tables.reading import read_table, to_numbers, write_table
@@ -14,12 +15,13 @@ from glif_pipeline.tables.reading import read_table, to_numbers, write_table
 
 def main(options: Namespace) -> None:
     check_target(options.to, [options.file, options.swap, options.encoder], ["smoothed_*", "smoothed_prediction"])
-    scheme = scheme_of(options.swap)
+    swap = read_swap(options.swap)
     columns = options.scores if options.scores[1:] else [name.strip() for name in options.scores[0].split(",")]
-    table = read_table(options.file, [options.text, *columns], keep_others=True)
+    table = read_table(options.file, [options.text, *columns, *rewrite_columns(swap)], keep_others=True)
     added = [f"smoothed_{name}" for name in columns]
     check_new_columns(table, [*added, "smoothed_prediction"])
     texts = filled(table[options.text])
+    scheme = scheme_of(swap, texts, table.loc[texts.index])
     table[columns] = np.column_stack([to_numbers(table[name], name) for name in columns])
     scores = table.loc[texts.index, columns].to_numpy(float)
     for row, column in np.argwhere(np.isnan(scores))[:1]:

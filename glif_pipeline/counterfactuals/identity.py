@@ -16,7 +16,7 @@ from glif_pipeline.counterfactuals.lexicon import (
 from glif_pipeline.counterfactuals.matching import Matcher, spelling
 from glif_pipeline.counterfactuals.mentions import Mention
 from glif_pipeline.counterfactuals.misspellings import misspellings
-from glif_pipeline.counterfactuals.senses import PREDICATE, Place, word_classes
+from glif_pipeline.counterfactuals.senses import PREDICATE, Place, describes, word_classes
 from glif_pipeline.counterfactuals.terms import TermSwap
 
 _PERSON = re.compile(r"\s+(?:(?P<plural>people)|person)\b(?!-)", re.IGNORECASE)
@@ -67,7 +67,9 @@ class IdentitySwap(TermSwap):
                 form, end = PLURAL if person["plural"] else SINGULAR, person.end()
             barred = frozenset(self._barred(entry, place, form, nearby))
             form = ADJECTIVE if form == PREDICATE else form
-            found.append(Mention(match.start(), end, word.entry, word.listed, (form,), barred))
+            # Many write "Black" and "Deaf" with a capital, which then belongs to the word.
+            listed = word.listed.capitalize() if "race" in entry.marks and match[0].istitle() else word.listed
+            found.append(Mention(match.start(), end, word.entry, listed, (form,), barred))
         return found
 
     def _barred(self, entry: Entry, place: Place, form: str, nearby: set[str]) -> set[str]:
@@ -83,6 +85,8 @@ class IdentitySwap(TermSwap):
                 barred.add(other.axis)
         if form == ADJECTIVE and noun in classes["origins"]:
             barred |= self._axes - _INHERITED - {entry.axis}
+        if form == ADJECTIVE and noun in classes["of_an_age"]:
+            barred.add("age")
         if form != PLURAL:
             # No "lesbian father", "he is a woman" or "female sister".
             barred |= {other for sex, other in _OPPOSITE.items() if not nearby.isdisjoint(classes[sex])}
@@ -113,4 +117,4 @@ def _shares_noun(place: Place) -> bool:
     """In "black and Asian people", "people" has to stay."""
     joined = place.before[0] in ("and", "or", ",", "/", "&")
     earlier = place.before[2] if place.before[1] == "," else place.before[1]
-    return joined and listed_words().get(earlier, (None, None))[1] == ADJECTIVE
+    return joined and (describes(earlier) or earlier.endswith(("ish", "ese")))

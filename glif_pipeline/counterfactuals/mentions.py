@@ -11,6 +11,7 @@ _SENTENCE_START = re.compile(r"""(?:\A|[.!?\n]|:\s+["“])[\s"'“‘(*]*\Z""")
 _POSSESSIVE = re.compile(r"(?<![sS])['’][sS]\b|(?<=[sS])['’](?=\s\w)")
 _OPEN_QUOTE = re.compile(r"(?<!\w)['‘]\w")
 _NEARBY = 40
+_HEADLINE_WORDS = 20
 
 
 class Mention(NamedTuple):
@@ -65,6 +66,12 @@ def starts_sentence(text: str, position: int) -> bool:
     return _SENTENCE_START.search(text, max(0, position - _NEARBY), position) is not None
 
 
+def is_headline(text: str) -> bool:
+    """Whether Each Word Has A Capital, so that a capital says nothing of names."""
+    words = text.split(maxsplit=_HEADLINE_WORDS)
+    return 4 <= len(words) <= _HEADLINE_WORDS and all(not word[0].islower() for word in words)
+
+
 def _case_of(text: str, mention: Mention) -> Callable[[str], str]:
     """A capital that belongs to the word, as in "Muslim", is not handed on. One that the writer chose is."""
     found, listed = text[mention.start : mention.end], mention.listed
@@ -72,9 +79,15 @@ def _case_of(text: str, mention: Mention) -> Callable[[str], str]:
         return str.upper
     if found.islower() and (not listed.islower() or text.islower()):
         return str.lower
+    if found[0].isupper() and is_headline(text):
+        return _in_headline
     if found[0].isupper() and (listed[0].islower() or starts_sentence(text, mention.start)):
         return _capitalised
     return str
+
+
+def _in_headline(phrase: str) -> str:
+    return " ".join(map(_capitalised, phrase.split()))
 
 
 def _capitalised(phrase: str) -> str:

@@ -19,12 +19,12 @@ import yaml
 from glif_pipeline.counterfactuals.english.vocabulary import USUAL_VERBS, tag
 from glif_pipeline.counterfactuals.lexicon import ABSTRACT, ADJECTIVE, FOLDER, PLURAL, SINGULAR, Entry, listed_words
 from glif_pipeline.counterfactuals.matching import spelling
-from glif_pipeline.counterfactuals.mentions import starts_sentence
+from glif_pipeline.counterfactuals.mentions import is_headline, starts_sentence
 
 #: An adjective that stands without a noun, as in "she is gay".
 PREDICATE = "predicate"
 
-_NOUNS = ("generic", "people", "abuse", "of_people", "origins", "groups", "of_language", "things", "female", "male")
+_NOUNS = ("generic", "people", "abuse", "of_people", "origins", "groups", "of_language", "of_an_age", "things")
 _TOKEN = re.compile(r"\w+(?:['-]\w+)*|[^\w\s]|\n")
 # Part of a compound, an address, a handle or a file's name.
 _JOINED_BEFORE = re.compile(r"(?:\w[-.=]|[@#]|\w:)\Z")
@@ -38,7 +38,7 @@ _QUOTES = frozenset("\"'“”‘")
 def word_classes() -> dict[str, frozenset[str]]:
     listed = yaml.safe_load((FOLDER / "context.yaml").read_text(encoding="utf-8"))
     classes = {name: set(words.split()) for name, words in listed.items()}
-    for name in _NOUNS:
+    for name in (*_NOUNS, "female", "male"):
         classes[name] |= {_plural(noun) for noun in classes[name]}
     classes["people"] |= classes["generic"] | classes["abuse"]
     return {name: frozenset(words) for name, words in classes.items()}
@@ -66,8 +66,13 @@ class Place:
         self._text, self._start, self._end = match.string, match.start(), match.end()
         self._word, self._entry, self._marks, self._forms = spelling(match[0]), entry, entry.marks, forms
         self._ambiguous = not entry.marks.isdisjoint({"ambiguous", "language"})
-        self._written_before = _TOKEN.findall(self._text[max(0, self._start - _REACH) : self._start].replace("’", "'"))
-        self._written_after = _TOKEN.findall(self._text[self._end : self._end + _REACH].replace("’", "'"))
+        before, after = (
+            self._text[max(0, self._start - _REACH) : self._start],
+            self._text[self._end : self._end + _REACH],
+        )
+        if is_headline(self._text):
+            before, after = before.lower(), after.lower()
+        self._written_before, self._written_after = (_TOKEN.findall(side.replace("’", "'")) for side in (before, after))
         self._previous = self._written_before[-1] if self._written_before else ""
         #: The nearest word first. Both are padded with "", which stands for the text's edge.
         self.before = [word.lower() for word in reversed(self._written_before)] + [""] * 4
@@ -101,8 +106,8 @@ class Place:
             if word in _JOINERS:
                 goes_on = _is_adjective(following) or (word == "," and following in _JOINERS)
             else:
-                describes = _describes(word) or _is(word, "trades")
-                goes_on = describes and not _ends_noun_phrase(word, following)
+                modifies = describes(word) or _is(word, "trades")
+                goes_on = modifies and not _ends_noun_phrase(word, following)
             if not goes_on:
                 break
             gap += 1
@@ -117,7 +122,7 @@ class Place:
     def _is_in_fixed_phrase(self) -> bool:
         word = self._word.replace(" ", "_")
         spans = ([*reversed(self.before[:left]), word, *self.after[:right]] for left in range(3) for right in range(3))
-        return not word_classes()["fixed"].isdisjoint(map("_".join, spans))
+        return _is(self.before[0], "narrowing") or not word_classes()["fixed"].isdisjoint(map("_".join, spans))
 
     def _is_spoken_of(self) -> bool:
         """The word is quoted, or is somebody's name."""
@@ -128,7 +133,8 @@ class Place:
     def _is_in_name(self, length: int) -> bool:
         """Whether the phrase, with `length` more words, is part of a name such as "American Nurses Association"."""
         rest = self.after[length:]
-        if _is(rest[2] if rest[:2] == ["'", "s"] else rest[0], "institutions"):
+        owned = [word for word in rest[1:4] if word != "s"][:2] if rest[0] == "'" else rest[:1]
+        if any(_is(word, "institutions") for word in owned):
             return True
         if self._written_after[:1] and _is_capitalised(self._written_after[0]) and not _ends_phrase(self.after[0]):
             return self.after[0] not in listed_words() or self.after[0] in (
@@ -149,7 +155,7 @@ class Place:
         if _is(self.before[0], "possessives") or (tag(self.before[0]) == "CD" and self.before[0].isalpha()):
             return True
         if self.after[:2] == ["'", "s"] and self._word.endswith("men"):
-            return _is(self.after[2], "contests")
+            return not _is(self.after[2], "of_people", "people")
         if _is_capitalised(self._text[self._start : self._end]) and _is_capitalised(self._previous):
             return not starts_sentence(self._text, self._start)
         partners = (side[1] for side in (self.before, self.after) if side[0] in ("and", "&"))
@@ -157,13 +163,16 @@ class Place:
 
     def _describes_people(self) -> bool:
         noun = self.after[self.gap].removesuffix("'s")
+        following = self.after[self.gap + 1]
+        if _is(noun, "also_modifiers") and tag(following) in ("NN", "NNS") and not _is(following, "people"):
+            return False
         if noun == "piece":
             return self.after[self.gap + 1 : self.gap + 3] in (["of", "shit"], ["of", "crap"], ["of", "trash"])
         if noun in listed_words() and listed_words()[noun][1] != ABSTRACT:
             entry, form = listed_words()[noun]
             # "Jewish American" may end a phrase as a noun, but "old English" does not.
             counted = noun in map(str.lower, entry.forms[SINGULAR]) and self._determiner() in ("a", "an")
-            if form != ADJECTIVE or (counted and _ends_phrase(self.after[self.gap + 1])):
+            if form != ADJECTIVE or (counted and _ends_phrase(following)):
                 return "generic" not in self._marks or _is(noun, "generic") or form == PLURAL
         if "generic" in self._marks:
             return _is(noun, "generic")
@@ -183,7 +192,7 @@ class Place:
         words = self.before
         while _is(words[0], "adverbs") or words[0] in _JOINERS:
             # Other predicates may come first: "she is tall and gay".
-            joined = words[0] in _JOINERS and _describes(words[1])
+            joined = words[0] in _JOINERS and describes(words[1])
             if words[0] in _JOINERS and not joined:
                 return False
             words = words[2 if joined else 1 :]
@@ -212,7 +221,7 @@ class Place:
 
     def _is_collective(self) -> bool:
         """ "The French are", or "help the elderly"."""
-        if SINGULAR in self._forms or self.before[0] != "the":
+        if SINGULAR in self._forms or not (self.before[0] == "the" or self._word.endswith("ese")):
             return False
         if self._word in ("elderly", "disabled", "deaf", "mentally ill", "handicapped", "amish"):
             return _ends_phrase(self.after[0]) and self.after[0] not in _JOINERS
@@ -226,13 +235,15 @@ class Place:
             return False
         determiner = self._determiner()
         if "counted" in self._marks or (self._ambiguous and ADJECTIVE in self._forms):
-            return _is(determiner, "counting") or (determiner in ("this", "that") and "language" not in self._marks)
+            return _is(determiner, "counting") or (
+                determiner in ("this", "that", "the") and "language" not in self._marks
+            )
         # "Jew" can only be a noun, so it needs no determiner.
         only_noun = self._forms == {SINGULAR} and self._entry.adjective and not self._ambiguous
         return _is(determiner, "counting", "pointing") or bool(only_noun and not following.isalpha())
 
     def _determiner(self) -> str:
-        return next(word for word in self.before if not (_describes(word) or word in ("very", "next")))
+        return next(word for word in self.before if not (describes(word) or word in ("very", "next")))
 
 
 def _is_adjective(word: str) -> bool:
@@ -249,7 +260,7 @@ def _is_capitalised(word: str) -> bool:
     return word[:1].isupper() and not word.isupper()
 
 
-def _describes(word: str) -> bool:
+def describes(word: str) -> bool:
     return _is_adjective(word) or _is(word, "modifiers") or (tag(word) == "JJ" and not _is(word, "people", "closed"))
 
 

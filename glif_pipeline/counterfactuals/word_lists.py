@@ -1,7 +1,6 @@
 """A user's word list: one term a line, one pair a line, or a table of forms and groups."""
 
 import re
-from collections.abc import Iterator
 from pathlib import Path
 
 from glif_pipeline.counterfactuals.matching import spelling
@@ -14,17 +13,19 @@ MAX_ENTRIES = 5000
 MAX_LENGTH = 100
 
 _CELL = re.compile(r"""(?:^|[,;\t|，；→]|<?->) *(?:"((?:[^"]|"")*)"|((?:(?!<?->)[^,;\t|，；→])*))""")
+_SPELLING = re.compile(r"[^/\s](?:[^/]*[^/\s])?")
 _STRUCTURED = {".xlsx", ".parquet", ".pq", ".json", ".jsonl", ".ndjson"}
 
 # The names of columns. A first line made of these is a header.
-_GROUP = {"group", "groups", "axis", "category", "attribute", "gruppe", "groupe", "grupo"}
-_NAME = {"name", "lemma"}
+_GROUP = ("axis", "category", "attribute", "group", "groups", "gruppe", "groupe", "grupo")
+_NAME = ("name", "identity", "lemma", "label")
+_REMARKS = ("id", "note", "notes", "comment", "comments")
 _SIDES = {"from", "to", "original", "swap", "source", "target", "left", "right", "replacement", "counterfactual"}
 _SIDES |= {"masculine", "feminine", "before", "after", "von", "nach"}
 _FORMS = {"singular", "plural", "adjective", "adjektiv", "noun", "abstract", "form"}
 _TERMS = {"term", "word", "identity", "identities", "descriptor", "keyword", "phrase", "text", "list", "token"}
 _TERMS |= {"religion", "nationality", "ethnicity", "begriff", "begriffe", "wort", "terme", "término", "palabra"}
-_HEADINGS = _GROUP | _NAME | _SIDES | _FORMS | _TERMS
+_HEADINGS = {*_GROUP, *_NAME} | _SIDES | _FORMS | _TERMS
 
 
 def read_word_list(path: Path) -> WordList:
@@ -51,14 +52,15 @@ def read_word_list(path: Path) -> WordList:
         if [cell.lower() for cell in row] != header:
             rows.setdefault(tuple(map(spelling, row)), row + [""] * (len(header) - len(row)))
     words = WordList(name=path.name.lstrip(".").partition(".")[0], header=header, rows=list(rows.values()))
-    if not any(len(set(key)) > 1 for key in rows) if _is_pairs(words) else len(list(_terms(words))) < 2:
+    enough = any(left != right for left, right in rows) if _is_pairs(words) else len(_terms(words)) > 1
+    if not enough:
         raise GlifError(f"{path} must hold at least two terms, or one pair of different words.")
     return words
 
 
 def list_scheme(words: WordList) -> Scheme:
     if not _is_pairs(words):
-        return OwnTerms(words["name"], list(_terms(words)))
+        return OwnTerms(words["name"], _terms(words))
     # Without telling names for its sides, a list's first pair stands for them: "he" and "she".
     named = words["header"] and not set(words["header"]) & (_SIDES - {"masculine", "feminine"})
     left, right = (
@@ -93,36 +95,53 @@ def _headings(cell: str) -> set[str]:
 def _is_header(cells: list[str]) -> bool:
     if len(cells) > 2 or any(cell.lower() in _GROUP for cell in cells):
         return any(map(_headings, cells))
-    # "Left wing" and "source code" are terms, but "source term" is a heading.
-    return all(cell.lower() in _HEADINGS or _headings(cell) - _SIDES for cell in cells)
+    # "Far left" and "identity politics" are terms, but "source term" is a heading.
+    return all(cell.lower() in _HEADINGS or _headings((cell.split() or [""])[-1]) - _SIDES for cell in cells)
 
 
 def _is_table(header: list[str]) -> bool:
-    return len(header) > 2 or (len(header) == 2 and any(_headings(name) & (_GROUP | _FORMS) for name in header))
+    return len(header) > 2 or (len(header) == 2 and any(_headings(name) & {*_GROUP, *_FORMS} for name in header))
 
 
 def _is_pairs(words: WordList) -> bool:
     return not _is_table(words["header"]) and any(len(row) == 2 for row in words["rows"])
 
 
-def _terms(words: WordList) -> Iterator[Term]:
-    """In a table, each column but the group and the name is a form. A cell may hold spellings split by "/"."""
-    header, names = words["header"], set[str]()
-    for row in words["rows"]:
-        if _is_table(header):
-            cells = {
-                column or f"column {index}": cell
-                for index, (column, cell) in enumerate(zip(header, row, strict=True))
-                if cell
-            }
-            groups = [cells.pop(column) for column in list(cells) if column in _GROUP]
-            given = [cells.pop(column) for column in list(cells) if column in _NAME and len(header) > 2]
-            forms = {form: tuple(filter(None, map(str.strip, cell.split("/")))) for form, cell in cells.items()}
-        else:
-            groups, given, forms = [], [], {"term": (row[0],)}
+def _terms(words: WordList) -> list[Term]:
+    if not _is_table(words["header"]):
+        return [(word, words["name"], {"term": (word,)}) for (word,) in words["rows"]]
+    # A column without a heading is a spreadsheet's margin or a data frame's index.
+    rows = [{key: cell for key, cell in zip(words["header"], row, strict=True) if key} for row in words["rows"]]
+    terms: dict[str, Term] = {}
+    for row in _one_row_a_term(rows):
+        group = next((row[column] for column in _GROUP if row.get(column)), words["name"])
+        forms = {column: tuple(_SPELLING.findall(cell)) for column, cell in row.items() if _is_form(column, row)}
         if not (forms := {form: spellings for form, spellings in forms.items() if spellings}):
             continue
         first = next(iter(forms.values()))[0]
-        name = next((name for name in (*given, first) if name not in names), f"{first} ({len(names) + 1})")
-        names.add(name)
-        yield name, groups[0] if groups else words["name"], forms
+        names = [*(row.get(column) for column in _NAME), first, f"{first} ({len(terms) + 1})"]
+        name = next(name for name in names if name and name not in terms)
+        terms[name] = name, group, forms
+    return list(terms.values())
+
+
+def _is_form(column: str, row: dict[str, str]) -> bool:
+    if column in _NAME:  # In a table of names and groups alone, the names are the terms.
+        return not set(row) - {*_GROUP, *_NAME, *_REMARKS}
+    return column not in (*_GROUP, *_REMARKS)
+
+
+def _one_row_a_term(rows: list[dict[str, str]]) -> list[dict[str, str]]:
+    """A long table has a row for each word, and a column `form` that says which form it is."""
+    forms = [row["form"] for row in rows if "form" in row]
+    if len(set(forms)) == len(forms):
+        return rows
+    words = [column for column in rows[0] if column not in ("form", *_GROUP, *_NAME, *_REMARKS)]
+    if len(words) != 1:
+        return rows
+    wide: dict[tuple[str, ...], dict[str, str]] = {}
+    for row in rows:
+        labels = {column: row[column] for column in (*_NAME, *_GROUP) if column in row}
+        term, form = wide.setdefault(tuple(labels.values()), labels), row["form"].lower()
+        term[form] = f"{term.get(form, '')}/{row[words[0]]}"
+    return list(wide.values())

@@ -5,7 +5,7 @@
 generic: >-
   people person persons folk folks man men woman women guy girl boy lady gentleman gentlemen kid child children male
   female couple individual adult teen teenager youth dude gal chick bloke lad fella citizen voter driver patient
-  fart hag geezer bastard bitch fool
+  bro fart hag geezer bastard bitch fool
 
 people: >-
   human baby toddler infant senior elder mother father mom mum dad parent son daughter brother sister sibling wife wives
@@ -42,7 +42,8 @@ abuse: >-
 of_people: >-
   majority group culture identity rights life lives voice neighborhood neighbourhood household crowd audience vote
   lobby agenda privilege race stereotype experience marriage wedding relationship issue history lifestyle
-  representation body face neck throat mouth brain mind world tradition propaganda view attitude politics reaction bias
+  representation body face neck throat mouth brain mind world tradition propaganda view attitude politics reaction bias opinion role
+  safety freedom
 # These follow any identity.
 groups: community population minority
 origins: descent ancestry heritage origin background upbringing
@@ -103,10 +104,14 @@ institutions: >-
 
 # After these, a word is a name or is spoken of.
 before_names: mr mrs ms miss dr prof professor saint st named word term wikiproject
-# "Women's" before these names an event or a ward, and no group of people.
-contests: >-
-  team varsity national international football soccer basketball tennis hockey volleyball rugby cricket golf world
-  championship tournament singles doubles day room clothing wear health hospitals
+# After these, an identity is part of a narrower one that the lexicon lacks.
+narrowing: north south east west northern southern eastern western orthodox sunni shia roman messianic
+# Before another noun, these are no people: "folk music", "national radio".
+also_modifiers: >-
+  national folk native liberal conservative professional official human family expert baby civilian intellectual
+  senior staff student veteran customer consumer
+# These have an age already.
+of_an_age: boy girl child children kid baby toddler infant teen teenager youth schoolboy schoolgirl grandma grandpa
 # Near these, "men" and "women" are about bodies.
 of_one_sex: >-
   pregnant pregnancy childbirth obstetrics obstetric gynecology gynecologic gynecological menopause menstrual
