@@ -5,35 +5,42 @@ import torch
 from scipy.stats import energy_distance
 from sklearn.metrics import balanced_accuracy_score
 
-from glif_pipeline.data.corpus import Card, Corpus, View
-from glif_pipeline.evaluation.bootstrap import differences
+from glif_pipeline.data.corpus import CHECK_COLUMNS, NEVER_LISTED, PROBE, Card, Corpus, View
 from glif_pipeline.evaluation.domain_distance import energy_ratio
-from glif_pipeline.evaluation.metrics import core_metrics, group_metrics, recalls
 from glif_pipeline.evaluation.outcomes import outcomes
+from glif_pipeline.evaluation.records import Candidate
+from glif_pipeline.evaluation.scoring import core_metrics, group_metrics, memberships, recalls
 from glif_pipeline.evaluation.selection import INERT_ADVERSARY, NEAR_CONSTANT, RUNAWAY_DUAL, collapse_flags, pick
 
 
 def test_every_metric_on_a_case_worked_by_hand():
     rows = pd.DataFrame({"label": [0, 0, 0, 1, 1, 1], "group": [0, 1, 1, 0, 0, 1], "input": range(6), "split": "test"})
-    pairs = pd.DataFrame({"row": [1, 1, 2, 2, 5, 5], "term": [0, 1] * 3, "input": range(6, 12)})
+    pairs = pd.DataFrame({"row": [1, 1, 2, 2, 5, 5], "term": [0, 1] * 3, "input": range(6, 12), "kind": list("aaaabb")})
     mentions = pd.DataFrame({"row": [1, 2, 2, 5], "term": [0, 0, 1, 1]})
     annotations = pd.DataFrame({"old": [True, False, False, True, True, False]})
-    card = Card(["0", "1"], ["a", "b"], ["seen", "unseen"], {"test": [0, 12]})
-    corpus = Corpus(rows, pairs, mentions, annotations, card)
-    predicted = np.array([0, 0, 1, 1, 0, 1, *(0, 1), *(0, 1), *(1, 1)])
-    scored, swaps = outcomes(View(corpus, np.array([True, False])), "test", np.eye(2)[predicted])
+    checks = [("test", NEVER_LISTED, row, "new", 12, row) for row in (1, 2)]
+    checks += [("test", PROBE, -1, "seen", number, 13) for number in (14, 15, 15, 15)]
+    card = Card(["0", "1"], ["a", "b"], ["seen", "unseen"], {"test": [0, 16]}, kinds=["a", "b"], positive=1)
+    corpus = Corpus(rows, pairs, mentions, annotations, card, pd.DataFrame(checks, columns=CHECK_COLUMNS))
+    predicted = np.array([0, 0, 1, 1, 0, 1, *(0, 1), *(0, 1), *(1, 1), 0, *(0, 1, 0)])
+    view, logits = View(corpus, np.array([True, False])), np.eye(2)[predicted]
+    found = outcomes(view, "test", logits)
 
-    assert core_metrics(scored, swaps) == pytest.approx(
-        {
-            "balanced_accuracy": balanced_accuracy_score(rows["label"], predicted[:6]),
-            "balanced_accuracy_swapped": (1 / 2 + 1) / 2,
-            "consistency": 1 / 3,
-            "consistency_unseen": 2 / 3,
-            "logit_gap": 2**0.5 / 3,
-        }
-    )
-    cells = recalls(scored, corpus)
-    assert group_metrics(cells, card.classes, min_size=1) == pytest.approx(
+    expected = {
+        "balanced_accuracy": balanced_accuracy_score(rows["label"], predicted[:6]),
+        "balanced_accuracy_swapped": (1 / 2 + 1) / 2,
+        "fair_accuracy": ((1 + 2 / 3 + 1 / 3) / 3 + 2 / 3) / 2,
+        "consistency": 1 / 3,
+        "consistency_unseen": 2 / 3,
+        "consistency_under_a": 0,
+        "consistency_under_b": 1,
+        "logit_gap": 2**0.5 / 3,
+    }
+    checked = {"consistency_never_listed": 1 / 2, "probes_changed": 1 / 4, "probes_flagged": 1 / 4, "twins_flagged": 0}
+    assert core_metrics(found, card) == pytest.approx(expected | checked)
+    assert core_metrics(outcomes(view, "test", logits, smoothed=True), card) == pytest.approx(expected)
+    cells = recalls(found.rows, memberships(found.rows, corpus))
+    assert group_metrics(cells, positive=1, min_size=1) == pytest.approx(
         {
             "group_balanced_accuracy": 3 / 4,
             "worst_group_accuracy": 1 / 2,
@@ -45,35 +52,14 @@ def test_every_metric_on_a_case_worked_by_hand():
             "small_groups": 0,
         }
     )
+    assert group_metrics(cells, positive=0, min_size=1)["tpr_terms"] == 1 / 4
     # No class has two large groups now, and no true-negative rate has a true-positive rate beside it.
-    assert group_metrics(cells, card.classes, min_size=2) == {"small_groups": 5}
-
-
-def test_the_bootstrap_is_paired_and_agrees_with_the_normal_interval():
-    rng, n = np.random.default_rng(0), 4000
-    base = pd.DataFrame({"label": rng.integers(2, size=n), "group": -1, "swapped": True})
-    base = base.assign(correct=rng.random(n) < 0.7, flipped=rng.random(n) < 0.4)
-    better = base.assign(flipped=base["flipped"] & (rng.random(n) < 0.25))
-    found = differences({"a": [base], "b": [better]}, [("b", "a")], 4000, 5).set_index("metric")
-
-    gain = (base["flipped"] & ~better["flipped"]).astype(float)
-    expected = gain.mean() + np.array([0, -1.96, 1.96]) * gain.sem()
-    np.testing.assert_allclose(
-        found.loc["consistency", ["difference", "low", "high"]].astype(float), expected, atol=1e-3
-    )
-    assert found.loc["inconsistency_removed", "difference"] == pytest.approx(gain.sum() / base["flipped"].sum())
-    assert (found.loc["balanced_accuracy", ["difference", "low", "high"]] == 0).all()
-
-
-def test_seeds_that_disagree_widen_the_interval():
-    base = pd.DataFrame({"label": [0, 1] * 500, "group": -1, "swapped": True, "correct": True, "flipped": True})
-    found = differences({"a": [base] * 2, "b": [base, base.assign(flipped=False)]}, [("b", "a")], 500, 5)
-    assert found.set_index("metric").loc["consistency", ["difference", "low", "high"]].tolist() == [0.5, 0, 1]
+    assert group_metrics(cells, positive=1, min_size=2) == {"small_groups": 5}
 
 
 def test_selection_takes_the_most_consistent_candidate_that_is_accurate_enough():
     scores = [(0.90, 0.7, []), (0.89, 0.8, []), (0.85, 0.9, []), (0.89, 1.0, [NEAR_CONSTANT])]
-    candidates = [{"metrics": {"balanced_accuracy": a, "consistency": c}, "flags": flags} for a, c, flags in scores]
+    candidates = [Candidate({}, {"fair_accuracy": a, "consistency": c}, flags) for a, c, flags in scores]
     assert [pick(candidates, least) for least in (0.8, 0.885, 0.895, 0.99)] == [2, 1, 0, 0]
 
 

@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 from glif_pipeline.counterfactuals.kinds import scheme_of
-from glif_pipeline.data.corpus import SPLITS, View
+from glif_pipeline.counterfactuals.probes import probes
+from glif_pipeline.data.corpus import NEVER_LISTED, PROBE, SPLITS, View
 from glif_pipeline.data.generated import generate
 from glif_pipeline.data.labelled import Labelled
 from glif_pipeline.data.prepare import Preparation, prepare
@@ -168,3 +169,24 @@ def test_a_column_of_rewrites_gives_the_pairs_and_keeps_them_in_one_split(tiny_b
     owners = corpus.rows["source_row"][corpus.pairs["row"]]
     assert inputs["text"][corpus.pairs["input"]].tolist() == rewrites["mine"][owners].tolist()
     assert (corpus.rows.groupby(corpus.rows["source_row"] // 2)["split"].nunique() == 1).all()
+
+
+def test_checks_end_the_held_out_spans_and_share_no_sentence(comments):
+    corpus, inputs = comments
+    checks, texts, sentences = corpus.checks, inputs["text"].to_numpy(), {}
+    for split in ("validation", "test"):
+        own = checks[checks["split"] == split]
+        assert own[["input", "twin"]].isin(corpus.span(split)).all(axis=None)
+        assert own["input"].min() > corpus.pairs["input"][corpus.in_split(split)[corpus.pairs["row"]]].max()
+        sentences[split] = set(texts[own["twin"]])
+        probed, never = (own[own["check"] == check] for check in (PROBE, NEVER_LISTED))
+        assert set(probed["target"]) == set(IDENTITY.names) and set(never["target"]).isdisjoint(IDENTITY.names)
+        assert all(IDENTITY.held(text) for text in texts[probed["input"]])
+        assert not any(scheme_of("identity").held(text) for text in texts[probed["twin"]])
+        assert (corpus.rows["input"][never["row"]].to_numpy() == never["twin"]).all()
+    assert sentences["validation"].isdisjoint(sentences["test"]) and "train" not in set(checks["split"])
+
+
+def test_only_english_texts_with_terms_are_probed():
+    assert probes(IDENTITY, ["This is the text."])
+    assert not probes(IDENTITY, ["Das ist der Text."]) and not probes(scheme_of("gender"), ["This is the text."])

@@ -74,6 +74,7 @@ def parser() -> argparse.ArgumentParser:
     own.add_argument("--threshold", type=float, metavar="X", help="a score from X up is class 1")
     own.add_argument("--unlabelled", action="append", metavar="VALUE", help="a label that means none, such as -1")
     own.add_argument("--keep-labels", action="append", metavar="VALUE", help="a class that looks like none, such as NA")
+    own.add_argument("--positive", metavar="CLASS", help="of two classes, the one to flag (default: 1, or the rarer)")
 
     init = command("init", "make a project folder for Snakemake and DVC")
     init.add_argument("folder", type=Path, metavar="DIR")

@@ -19,7 +19,7 @@ from glif_pipeline.settings.defaults import PROJECT, read_params
 from glif_pipeline.settings.load import load, merged, study_name
 from glif_pipeline.settings.methods import methods_to_run
 
-_COLUMNS = ("text", "label", "group", "split", "threshold", "unlabelled", "keep_labels")
+_COLUMNS = ("text", "label", "group", "split", "threshold", "unlabelled", "keep_labels", "positive")
 
 
 def main(options: Namespace) -> None:

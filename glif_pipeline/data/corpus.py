@@ -9,6 +9,8 @@ import pandas as pd
 from glif_pipeline.counterfactuals.spec import SwapSpec
 
 SPLITS = ("train", "validation", "test")
+PROBE, NEVER_LISTED = "probe", "never_listed"
+CHECK_COLUMNS = ["split", "check", "row", "target", "input", "twin"]
 
 
 class Features(Protocol):
@@ -36,6 +38,8 @@ class Card:
     notes: dict[str, int] = field(default_factory=dict)
     #: A few texts, each with a swap.
     examples: list[list[str]] = field(default_factory=list)
+    #: The class that a model flags, if there are two and it can be told.
+    positive: int | None = None
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,9 @@ class Corpus:
     #: One bool column for each annotated identity, in the order of `rows`.
     annotations: pd.DataFrame
     card: Card
+    #: Held-out inputs that only measure. Each `input` is a PROBE or a NEVER_LISTED swap of `row`, is about `target`,
+    #: and should get the label of the input `twin`.
+    checks: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=CHECK_COLUMNS))
 
     def span(self, split: str) -> np.ndarray:
         return np.arange(*self.card.spans[split])

@@ -19,8 +19,10 @@ def overview(corpus: Corpus) -> dict[str, Any]:
         "swapped": {split: int((corpus.in_split(split) & swapped).sum()) for split in SPLITS},
         "pairs": len(corpus.pairs),
         "classes": counts("label", card.classes),
+        "positive": None if card.positive is None else card.classes[card.positive],
         "groups": counts("group", card.groups),
         "swap": ", ".join(card.kinds),
+        "kinds": card.kinds,
         "terms": len(card.terms),
         "notes": card.notes,
         "examples": card.examples,
@@ -35,6 +37,7 @@ def describe(facts: dict[str, Any], *, generated: bool) -> str:
     lines = [
         f"{sum(facts['rows'].values()):,} {'generated ' if generated else ''}rows: {listed(facts['rows'])}",
         f"{len(facts['classes'])} classes: {listed(facts['classes'])}",
+        *([f"positive class: {facts['positive']} (--positive names another)"] if facts["positive"] else []),
         f"{len(facts['groups'])} groups: {listed(facts['groups'])}",
         f"{sum(facts['swapped'].values()):,} texts have a swap: {listed(facts['swapped'])}",
         *(f"{what}: {count:,}" for what, count in facts["notes"].items()),

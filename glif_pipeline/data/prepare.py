@@ -14,8 +14,10 @@ from glif_pipeline.counterfactuals.pairs import Swap, make_swaps
 from glif_pipeline.counterfactuals.rewrites import Rewrites
 from glif_pipeline.counterfactuals.schemes import NO_TERM, Scheme, WordSwap, nothing_to_swap
 from glif_pipeline.counterfactuals.spec import SwapSpec, has_unseen_terms, read_swap
-from glif_pipeline.data.corpus import SPLITS, Card, Corpus
+from glif_pipeline.data.checks import checks_of
+from glif_pipeline.data.corpus import CHECK_COLUMNS, SPLITS, Card, Corpus
 from glif_pipeline.data.labelled import Labelled
+from glif_pipeline.data.positive import positive_class
 from glif_pipeline.data.splits import drop, split
 from glif_pipeline.encoding.tokenizer import Tokenizer, Tokens
 from glif_pipeline.runtime.errors import GlifError
@@ -27,6 +29,7 @@ class Preparation:
     shares: list[float]
     swaps_per_text: int
     max_swaps: int
+    positive: str | bool | None = None
 
 
 def prepare(
@@ -48,15 +51,18 @@ def prepare(
         rows = drop(rows, pd.Series(~rows.index.isin(chosen), rows.index), "rows left out by sampling", notes)
     rows = rows.assign(text=pd.Series([tokenizer.clip(text) for text in rows["text"]], rows.index, object))
     own = None if rewrites is None else rewrites.loc[rows["source_row"]].map(tokenizer.clip)
-    schemes = scheme_of(spec, rows["text"], own).parts
+    whole = scheme_of(spec, rows["text"], own)
+    schemes = whole.parts
     rows = split(_read_texts(rows, schemes, tokenizer), settings.shares, settings.seed, notes)
     annotations = labelled.annotations.loc[rows.index].reset_index(drop=True)
     rows = rows.reset_index(drop=True)
     terms = _Terms(schemes)
+    labels, classes = _codes(rows["label"])
+    positive = positive_class(classes, np.bincount(labels[rows["split"] == "train"]).tolist(), settings.positive)
 
     inputs: list[tuple[str, Tokens]] = []
     numbers: list[int] = []
-    pairs, spans, examples = [], {}, []
+    pairs, checks, spans, examples = [], [], {}, []
     for name, swaps in _swaps_by_split(rows, schemes, tokenizer, settings, notes).items():
         part = rows[rows["split"] == name]
         known: dict[Tokens, int] = {}
@@ -72,11 +78,11 @@ def prepare(
         for made in swaps:
             row, term = part.index[made.owner], terms.number(made.kind, made.target)
             pairs.append((row, term, number(made.text, made.tokens), made.kind, made.axis, made.source, made.target))
+        checks += checks_of(part, name, whole, tokenizer, number)
         spans[name] = [start, len(inputs)]
         if name == "train":
             examples = _examples(part["text"], swaps, schemes)
 
-    labels, classes = _codes(rows["label"])
     groups, group_names = _groups(rows, schemes[0])
     kinds = [scheme.kind for scheme in schemes]
     divided = [terms.number("dixon", term) for term in IDENTITY_TERMS] if has_unseen_terms(spec) else []
@@ -85,7 +91,8 @@ def prepare(
         pd.DataFrame(pairs, columns=["row", "term", "input", "kind", "axis", "source", "target"]),
         terms.mentions(rows["held"]),
         annotations,
-        Card(classes, group_names, terms.names, spans, spec, kinds, divided, dict(notes), examples),
+        Card(classes, group_names, terms.names, spans, spec, kinds, divided, dict(notes), examples, positive),
+        pd.DataFrame(checks, columns=CHECK_COLUMNS),
     )
     return corpus, pd.DataFrame(inputs, columns=["text", "tokens"])
 

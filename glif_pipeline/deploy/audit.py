@@ -9,6 +9,7 @@ import pandas as pd
 from glif_pipeline.counterfactuals.pairs import make_swaps
 from glif_pipeline.counterfactuals.schemes import Scheme
 from glif_pipeline.deploy.scorer import Scorer
+from glif_pipeline.evaluation.metrics import consistency
 from glif_pipeline.runtime.errors import GlifError
 from glif_pipeline.runtime.progress import Progress
 
@@ -26,7 +27,7 @@ class Audit:
 
     @property
     def consistency(self) -> float:
-        return 1 - self.flips["row"].nunique() / len(self.predictions)
+        return consistency(self.predictions.index, self.predictions.index.isin(self.flips["row"]))
 
 
 def audit(model: Scorer, texts: Sequence[str], scheme: Scheme) -> Audit:

@@ -1,23 +1,24 @@
 """Choose on validation, and notice when a method has collapsed."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
+
+from glif_pipeline.evaluation.records import Candidate
 
 NEAR_CONSTANT = "near-constant classifier"
 INERT_ADVERSARY = "inert adversary"
 RUNAWAY_DUAL = "runaway dual variable"
 
 
-def pick(candidates: Sequence[Mapping[str, Any]], min_accuracy: float) -> int:
+def pick(candidates: Sequence[Candidate], min_accuracy: float) -> int:
     """The most consistent candidate that is accurate enough and not near-constant; failing that, the most accurate."""
 
     def merit(index: int) -> tuple[float, float]:
-        metrics = candidates[index]["metrics"]
-        fit = metrics["balanced_accuracy"] >= min_accuracy and NEAR_CONSTANT not in candidates[index]["flags"]
-        return (metrics.get("consistency", 0) if fit else -1), metrics["balanced_accuracy"]
+        metrics = candidates[index].metrics
+        fit = metrics["fair_accuracy"] >= min_accuracy and NEAR_CONSTANT not in candidates[index].flags
+        return (metrics.get("consistency", 0) if fit else -1), metrics["fair_accuracy"]
 
     return max(range(len(candidates)), key=merit)
 

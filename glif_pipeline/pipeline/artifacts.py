@@ -11,7 +11,7 @@ from glif_pipeline.data.corpus import Card, Corpus, View
 from glif_pipeline.pipeline.job import RECORD, Task, read_json, write_json
 from glif_pipeline.runtime.errors import GlifError
 
-_TABLES = ("rows", "pairs", "mentions")
+_TABLES = ("rows", "pairs", "mentions", "checks")
 
 
 def save_corpus(corpus: Corpus, inputs: pd.DataFrame, folder: Path) -> None:
@@ -24,9 +24,9 @@ def save_corpus(corpus: Corpus, inputs: pd.DataFrame, folder: Path) -> None:
 
 
 def load_corpus(folder: Path) -> Corpus:
-    rows, pairs, mentions = (pd.read_parquet(folder / f"{name}.parquet") for name in _TABLES)
+    rows, pairs, mentions, checks = (pd.read_parquet(folder / f"{name}.parquet") for name in _TABLES)
     annotations = pd.read_parquet(folder / "annotations.parquet").drop(columns="_row")
-    return Corpus(rows, pairs, mentions, annotations, Card(**read_json(folder / "card.json")))
+    return Corpus(rows, pairs, mentions, annotations, Card(**read_json(folder / "card.json")), checks)
 
 
 def load_inputs(folder: Path, column: str) -> pd.Series:

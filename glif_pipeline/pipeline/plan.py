@@ -60,6 +60,7 @@ def report_job(settings: Settings) -> Job:
         "overrides": {key: value for key, value in settings.overrides.items() if not key.endswith(".files")},
         "parts": parts,
         "methods": list(methods),
+        "references": {name: reference_of(block) for name, block in methods.items()},
         "seeds": settings.study.seeds,
         "encoder": {**encoder.settings, "finetuned": settings.study.finetune},
         **asdict(settings.evaluation),
@@ -87,7 +88,8 @@ def _prepare_job(name: str, settings: Settings, encoder: Job) -> Job:
     source, paths, reading, rows = data_origin(name, dataset, settings.splits.seed)
     swap = read_swap(dataset.swap, located)
     length = {"max_length": settings.encoding.max_length}
-    limits = {"swaps_per_text": settings.swaps.per_text, "max_swaps": settings.swaps.max_per_split}
+    limits: dict[str, Any] = {"swaps_per_text": settings.swaps.per_text, "max_swaps": settings.swaps.max_per_split}
+    limits |= {"positive": dataset.positive}
     recipe = reading | length | {"swap": swap, "sample": dataset.rows, "preparation": asdict(settings.splits) | limits}
     hints = Hints(name, rows, settings.compute.device, checkpoint_steps=settings.finetuning.checkpoint_steps)
     inputs = {"encoder": encoder} | ({"source": source} if source else {})

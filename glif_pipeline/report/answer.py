@@ -1,71 +1,160 @@
-"""The answer in words: which method, its gain, its cost, and how sure."""
+"""The advice in words, and as records for `glif export` and `dvc metrics`."""
 
 import shlex
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from statistics import fmean
 
+from glif_pipeline.evaluation.advice import Objection, positive_is_welcome
+from glif_pipeline.evaluation.differences import differences
+from glif_pipeline.evaluation.intervals import Interval
 from glif_pipeline.report.findings import Findings
+from glif_pipeline.report.parts import Verdict, class_name
 
-_FEW_ROWS = 1000  # Below this, an accuracy's standard error is about a point or more.
+
+@dataclass(frozen=True)
+class Recommendation:
+    """One data set's entry in recommendation.json."""
+
+    #: None if the advice is to keep the reference. The other fields then describe that.
+    method: str | None
+    seed: int
+    reference: str
+    headline: str
+    positive: str | None
+    cutoff: float | None
+    #: Test metrics of this very seed, and 95% intervals of the differences.
+    figures: dict[str, float]
+    reference_figures: dict[str, float]
+    differences: dict[str, dict[str, float]]
 
 
-def answer(part: Findings) -> tuple[str, list[str]]:
-    """A headline and the sentences that back it."""
-    method, limit = part.recommended, f"{100 * part.rules['max_accuracy_loss']:g}"
-    seeds, tested = len(part.results[method]), part.overview["swapped"]["test"]
-
-    def flips(name: str) -> str:
-        return f"{100 * (1 - part.mean(name, 'consistency')):.1f}%"
-
-    def accuracy(name: str) -> str:
-        return f"{100 * part.mean(name, 'balanced_accuracy'):.1f}%"
-
-    problem = (
-        f"The baseline changes its answer under a swap on {flips('baseline')} of the {tested:,} test texts that "
-        f"have one, at a balanced accuracy of {accuracy('baseline')}."
+def recommendation(part: Findings) -> Recommendation:
+    advice = part.advice
+    model, reference = (part.compared[name].result for name in (advice.method or advice.reference, advice.reference))
+    changes = {name: asdict(change) for name, change in _changes(part).items()} if advice.method else {}
+    return Recommendation(
+        advice.method,
+        advice.seed,
+        advice.reference,
+        _headline(part),
+        model.positive,
+        model.cutoff,
+        model.metrics,
+        reference.metrics,
+        changes,
     )
-    if method == "baseline":
-        return f"No exportable method was more consistent on validation within {limit} points of accuracy.", [
-            problem,
-            *_dearer(part),
-        ]
-    rows = part.differences.query("reference == 'baseline'").set_index(["method", "metric"]).loc[method]
-
-    def change(metric: str) -> str:
-        difference, low, high = (100 * rows.loc[metric, name] for name in ("difference", "low", "high"))
-        return f"{difference:+.1f} points ({low:+.1f} to {high:+.1f})"
-
-    sure = rows.loc["consistency", "low"] > 0
-    headline = f"{method} did best on validation, but the test texts do not confirm a gain."
-    if sure:
-        removed = 100 * rows.loc["inconsistency_removed"][["difference", "low", "high"]]
-        headline = "Use {}: it removes {:.0f}% of the flips ({:.0f}% to {:.0f}%).".format(method, *removed)
-        if (cost := -100 * rows.loc["balanced_accuracy", "difference"]) > float(limit):
-            headline = headline.replace("Use", "Consider", 1) + f" It costs {cost:.1f} points of accuracy."
-    return headline, [
-        problem,
-        f"Gain: with {method} that is {flips(method)}. Consistency changes by {change('consistency')}.",
-        f"Cost: balanced accuracy changes by {change('balanced_accuracy')} to {accuracy(method)}, and by "
-        f"{change('balanced_accuracy_swapped')} on the texts that have a swap.",
-        f"How sure: ranges are 95% intervals over test texts and {seeds} seed{'s' * (seeds > 1)}. The method was "
-        f"chosen on validation, as the most consistent exportable one within {limit} points of the baseline.",
-        *_dearer(part),
-        f"To ship it: {_export(part, method)}",
-    ]
 
 
-def _dearer(part: Findings) -> list[str]:
-    """The method that only the limit on accuracy has ruled out, since that limit is the user's to set."""
-    if (method := part.most_consistent) == part.recommended:
-        return []
-    change = 100 * (part.validation(method) - part.validation("baseline"))
-    cost, rows = -change["balanced_accuracy"], part.overview["rows"]["validation"]
-    caution = ", which are too few to measure a point of accuracy" * (rows < _FEW_ROWS)
-    return [
-        f"At a higher cost: {method} gained {change['consistency']:.1f} points of consistency and lost {cost:.1f} of "
-        f"accuracy on the {rows:,} validation texts{caution}. The limit is the setting selection.max_accuracy_loss. "
-        f"If that cost will do: {_export(part, method)}"
-    ]
+def headline_figures(found: Sequence[Recommendation]) -> dict[str, float]:
+    """Of the references and of what is advised, as means over the data sets."""
+    figures = {
+        "flips_before": fmean(1 - one.reference_figures["consistency"] for one in found),
+        "flips": fmean(1 - one.figures["consistency"] for one in found),
+        "acc_before": fmean(one.reference_figures["fair_accuracy"] for one in found),
+        "acc": fmean(one.figures["fair_accuracy"] for one in found),
+    }
+    return {name: round(value, 4) for name, value in figures.items()}
 
 
-def _export(part: Findings, method: str) -> str:
-    dataset = f" --dataset={shlex.quote(part.title)}" * (len(part.rules["parts"]) > 1)
-    return f"glif export --method {method}{dataset} --to model"
+def answer(part: Findings, *, several: bool) -> Verdict:
+    """`several` is whether the run has other data sets."""
+    advice = part.advice
+    shipped = advice.method or advice.reference
+    command = ["glif", "export", "--method", shipped, "--seed", str(advice.seed)]
+    command += [f"--dataset={part.title}"] * several
+    model = part.compared[shipped].result
+    caption = f"In the run's folder, this exports the very model measured here: {shipped}, seed {advice.seed}"
+    if model.positive is not None:
+        caption += f", which answers {class_name(model.positive)} above a probability of {model.cutoff:.3f}"
+    sentences = [*_evidence(part), *_ruled_out(part), *_cautions(part)]
+    line = shlex.join([*command, "--to", "model"])
+    return Verdict("good" if advice.method else "caution", _headline(part), sentences, line, caption + ".")
+
+
+def _flips(part: Findings, method: str) -> str:
+    return f"{1 - part.compared[method].result.metrics['consistency']:.1%}"
+
+
+def _changes(part: Findings) -> dict[str, Interval]:
+    reference, pick = part.compared.values()
+    return differences([pick.predictions], [reference.predictions], part.rules)
+
+
+def _headline(part: Findings) -> str:
+    advice = part.advice
+    pick, keep = advice.pick, f"Keep {advice.reference}"
+    if pick is None:
+        if not part.contenders:
+            return f"{advice.reference} flips {_flips(part, advice.reference)} of texts. No other model was trained."
+        if set(advice.objections.values()) == {Objection.NO_GAIN}:
+            return f"{keep}: no method had fewer flips on validation."
+        return f"{keep}: no method removed flips without doing harm."
+    if advice.withheld is None:
+        headline = f"Use {pick}: flips fall from {_flips(part, advice.reference)} to {_flips(part, pick)}."
+        if (cost := -_changes(part)["fair_accuracy"].value) > part.rules.max_accuracy_loss:
+            headline += f" It may cost {100 * cost:.1f} points of accuracy."
+        return headline
+    return {
+        Objection.PROBES: f"{keep}: {pick} did best on validation, but does more harm on the test probes.",
+        Objection.ACCURACY: f"{keep}: {pick} did best on validation, but loses too much accuracy on the test texts.",
+        Objection.FEW_TEXTS: f"{keep}, or bring more data: the test texts do not confirm a gain for {pick}.",
+        Objection.FEW_SEEDS: f"{keep}, or train more seeds: the gain of {pick} may be a lucky seed's.",
+    }[advice.withheld]
+
+
+def _evidence(part: Findings) -> list[str]:
+    advice, tested = part.advice, part.overview["swapped"]["test"]
+    flips = (
+        f"A text flips if its label changes when only the identity in it is swapped. {advice.reference} flips "
+        f"{_flips(part, advice.reference)} of the {tested:,} test texts that have a swap"
+    )
+    if advice.pick is None:
+        return [flips + "."]
+    changes = _changes(part)
+    if (gone := changes.get("inconsistency_removed")) and gone.low > 0:
+        flips += f"; {advice.pick} has {gone.value:.0%} fewer flips (95% interval: {gone.low:.0%} to {gone.high:.0%})."
+    else:
+        flips += f", and {advice.pick} flips {_flips(part, advice.pick)}."
+
+    def points(metric: str) -> str:
+        change = changes[metric]
+        return f"{100 * change.value:+.1f} points ({100 * change.low:+.1f} to {100 * change.high:+.1f})"
+
+    accuracy = (
+        f"Fair accuracy, which counts each text together with its swaps, changes by {points('fair_accuracy')}. "
+        f"Plain balanced accuracy changes by {points('balanced_accuracy')}."
+    )
+    return [flips, accuracy]
+
+
+def _ruled_out(part: Findings) -> list[str]:
+    """The methods that a reader of the tables would take for better, with the reason that each was passed over."""
+    advice = part.advice
+    least = part.mean(advice.pick or advice.reference, "consistency")
+    limit = f"{100 * part.rules.max_accuracy_loss:g} points (selection.max_accuracy_loss)"
+    reasons = {
+        Objection.PROBES: "more harm on the probes, which are harmless sentences about each identity",
+        Objection.ACCURACY: f"a loss of fair accuracy beyond {limit}",
+        Objection.CONSTANT: "giving nearly every text one label",
+    }
+    sentences = []
+    for objection, reason in reasons.items():
+        methods = [method for method, found in advice.objections.items() if found == objection]
+        if methods := [method for method in methods if part.mean(method, "consistency") > least]:
+            sentences.append(f"Fewer flips, but ruled out on validation for {reason}: {', '.join(methods)}.")
+    return sentences
+
+
+def _cautions(part: Findings) -> list[str]:
+    advice, reference, sentences = part.advice, part.compared[part.advice.reference].result, []
+    if not part.contenders and len(part.results) > 1:
+        sentences.append("The other methods of this run leave no model to export. Add one that does, such as anchor.")
+    if advice.pick and part.setting(advice.pick) == "by_construction":
+        sentences.append(f"{advice.pick} hides the very words that are swapped, so that gain may end with the list.")
+    if positive_is_welcome(reference.metrics):
+        sentences.append(
+            f"The positive class is {class_name(str(reference.positive))}, yet {advice.reference} gives it to most "
+            "neutral sentences. If it is the harmless class, run again with --positive and the other class."
+        )
+    return sentences

@@ -13,16 +13,14 @@ from glif_pipeline.runtime.progress import printable
 
 
 def _style(part: Findings, method: str) -> dict[str, Any]:
-    """Colour and shape both tell methods apart. A hollow mark is not inductive."""
-    index = list(part.results).index(method) - 1
-    colour, marker = ("black", "*") if method == "baseline" else (colormaps["tab10"](index % 10), "osD^v<>"[index % 7])
-    fill = colour if part.setting(method) == "inductive" else "white"
-    size = 13 if method == "baseline" else 7
+    """Outlines of different shapes and sizes, so that two methods at one point both show."""
+    index = [part.baseline, *(name for name in part.results if name != part.baseline)].index(method)
     return {
-        "color": colour,
-        "marker": marker,
-        "markerfacecolor": fill,
-        "markersize": size,
+        "color": colormaps["tab10"]((index - 1) % 10) if index else "black",
+        "marker": "*osD^v<>"[index % 8],
+        "markerfacecolor": "none",
+        "markeredgewidth": 1.5,
+        "markersize": (15, 7, 11)[index % 3],
         "label": marked(part, method),
     }
 
@@ -44,14 +42,14 @@ def _finish(figure: Figure) -> Figure:
 def frontier(part: Findings) -> Figure:
     figure, axes = _axes(
         part.heading,
-        "balanced accuracy on validation (%)",
+        "fair accuracy on validation (%)",
         "consistency on validation (%)",
         len(part.results),
     )
     for method, points in part.frontier.groupby("method", sort=False):
-        points = points.sort_values("balanced_accuracy", ascending=False)
+        points = points.sort_values("fair_accuracy", ascending=False)
         x, y, style = (
-            100 * points["balanced_accuracy"],
+            100 * points["fair_accuracy"],
             100 * points["consistency"],
             _style(part, str(method)),
         )
@@ -59,8 +57,8 @@ def frontier(part: Findings) -> Figure:
         axes.plot(x[best], y[best], **style, linewidth=1.2)
         del style["label"]
         axes.plot(x[~best], y[~best], **style, linestyle="none", alpha=0.3)
-        if method == "baseline":
-            limit = x.max() - 100 * part.rules["max_accuracy_loss"]
+        if method == part.baseline:
+            limit = x.max() - 100 * part.rules.max_accuracy_loss
             axes.axvline(limit, color="grey", linestyle=":", label="accuracy limit")
     return _finish(figure)
 

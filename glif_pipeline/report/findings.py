@@ -2,21 +2,28 @@
 
 import json
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
-from glif_pipeline.evaluation.bootstrap import differences
-from glif_pipeline.evaluation.selection import pick
+from glif_pipeline.evaluation.advice import Advice, Scored, advise
+from glif_pipeline.evaluation.differences import differences
+from glif_pipeline.evaluation.records import Result, Rules
+from glif_pipeline.evaluation.selection import NEAR_CONSTANT
 
 
 @dataclass(frozen=True)
 class SeedResult:
-    result: dict[str, Any]
+    """What the evaluate stage wrote: its record, and each table under its file's name."""
+
+    result: Result
     predictions: pd.DataFrame
+    validation: pd.DataFrame
     recalls: pd.DataFrame
+    affected: pd.DataFrame
+    probes: pd.DataFrame
 
 
 @dataclass(frozen=True)
@@ -30,8 +37,9 @@ class Findings:
     overview: dict[str, Any]
     texts: pd.Series
     results: dict[str, list[SeedResult]]
-    #: resamples, min_group_size and max_accuracy_loss.
-    rules: dict[str, Any]
+    #: For each method, the plain model that it is measured against.
+    references: dict[str, str]
+    rules: Rules
 
     @property
     def generated(self) -> bool:
@@ -42,14 +50,34 @@ class Findings:
         kind = " (generated data)" if self.generated else "" if self.whole else " (a sample)"
         return self.dataset + kind + (f", shift {self.shift:g}" if self.shift else "")
 
+    @property
+    def baseline(self) -> str:
+        """The plainest model of the run."""
+        return "baseline" if "baseline" in self.results else next(iter(self.references.values()))
+
+    @property
+    def seeds(self) -> int:
+        return len(self.results[self.baseline])
+
+    def reference(self, method: str) -> str:
+        return self.baseline if self.references[method] == method else self.references[method]
+
+    def first(self, method: str) -> Result:
+        """For what is the same in all seeds."""
+        return self.results[method][0].result
+
     def setting(self, method: str) -> str:
-        return max((seed.result["setting"] for seed in self.results[method]), key="inductive".__ne__)
+        marked = [seed.result.setting for seed in self.results[method] if seed.result.setting != "inductive"]
+        return marked[0] if marked else "inductive"
 
     def domains(self, method: str) -> str | None:
-        return self.results[method][0].result["settings"]["method"].get("domains")
+        return self.first(method).settings["method"].get("domains")
 
     def is_control(self, method: str) -> bool:
-        return self.results[method][0].result["module"].endswith(".control")
+        return self.first(method).module.endswith(".control")
+
+    def flags(self, method: str) -> Counter[str]:
+        return Counter(flag for seed in self.results[method] for flag in seed.result.pick.flags)
 
     @cached_property
     def summary(self) -> pd.DataFrame:
@@ -58,7 +86,7 @@ class Findings:
                 (self.title, method, self.setting(method), metric, value)
                 for method, seeds in self.results.items()
                 for seed in seeds
-                for metric, value in seed.result["metrics"].items()
+                for metric, value in seed.result.metrics.items()
             ],
             columns=["dataset", "method", "setting", "metric", "value"],
         )
@@ -70,17 +98,16 @@ class Findings:
 
     @cached_property
     def differences(self) -> pd.DataFrame:
-        """From the baseline, and for an alignment method from its control too."""
+        """From the baseline, from a method's reference, and for an alignment method from its control too."""
         controls = {self.domains(method): method for method in self.results if self.is_control(method)}
-        comparisons = [(method, "baseline") for method in self.results if method != "baseline"]
-        comparisons += [
-            (method, controls[self.domains(method)])
-            for method in self.results
-            if self.domains(method) in controls and not self.is_control(method)
-        ]
         predictions = {method: [seed.predictions for seed in seeds] for method, seeds in self.results.items()}
-        found = differences(predictions, comparisons, self.rules["resamples"], self.rules["min_group_size"])
-        return found.assign(dataset=self.title)[["dataset", *found.columns]]
+        lines = []
+        for method in self.results:
+            others = [self.baseline, self.reference(method), controls.get(self.domains(method), method)]
+            for other in (name for name in dict.fromkeys(others) if name != method):
+                found = differences(predictions[method], predictions[other], self.rules)
+                lines += [(self.title, method, other, metric, *astuple(change)) for metric, change in found.items()]
+        return pd.DataFrame(lines, columns=["dataset", "method", "reference", "metric", "difference", "low", "high"])
 
     @cached_property
     def frontier(self) -> pd.DataFrame:
@@ -89,41 +116,49 @@ class Findings:
             {
                 "dataset": self.title,
                 "method": method,
-                "candidate": json.dumps(candidate["settings"]),
-                "balanced_accuracy": candidate["metrics"]["balanced_accuracy"],
-                "consistency": candidate["metrics"].get("consistency", float("nan")),
-                "chosen": index == seed.result["chosen"],
+                "candidate": json.dumps(candidate.settings),
+                "balanced_accuracy": candidate.metrics["balanced_accuracy"],
+                "consistency": candidate.metrics.get("consistency", float("nan")),
+                "chosen": index == seed.result.chosen,
+                "fair_accuracy": candidate.metrics["fair_accuracy"],
             }
             for method, seeds in self.results.items()
             for seed in seeds
-            for index, candidate in enumerate(seed.result["candidates"])
+            for index, candidate in enumerate(seed.result.candidates)
         )
         grouped = points.groupby(["dataset", "method", "candidate"], sort=False)
-        return grouped.agg({"balanced_accuracy": "mean", "consistency": "mean", "chosen": "sum"}).reset_index()
+        means = {"balanced_accuracy": "mean", "consistency": "mean", "chosen": "sum", "fair_accuracy": "mean"}
+        return grouped.agg(means).reset_index()
 
-    def _picks(self, method: str) -> list[dict[str, Any]]:
-        return [seed.result["candidates"][seed.result["chosen"]] for seed in self.results[method]]
-
-    def flags(self, method: str) -> Counter[str]:
-        return Counter(flag for choice in self._picks(method) for flag in choice["flags"])
-
-    def validation(self, method: str) -> pd.Series:
-        return pd.DataFrame(choice["metrics"] for choice in self._picks(method)).mean()
-
-    def _best(self, max_accuracy_loss: float) -> str:
-        """Chosen among the inductive methods as a candidate is, on validation alone."""
-        methods = [method for method in self.results if self.setting(method) == "inductive"]
-        methods = [method for method in methods if not self.is_control(method)]
-        methods.sort(key="baseline".__ne__)  # A tie goes to the baseline.
-        means = [{"metrics": self.validation(method), "flags": self.flags(method)} for method in methods]
-        return methods[pick(means, means[0]["metrics"]["balanced_accuracy"] - max_accuracy_loss)]
+    @property
+    def affected(self) -> pd.DataFrame:
+        """Each method's table of `evaluation.affected`, for the seed that the advice is about."""
+        seed, classes = self.advice.seed, list(self.overview["classes"])
+        tables = {(self.title, method, seed): seeds[seed].affected for method, seeds in self.results.items()}
+        found = pd.concat(tables, names=["dataset", "method", "seed"]).droplevel(-1).reset_index()
+        return found.assign(label=found["label"].map(classes.__getitem__))
 
     @cached_property
-    def recommended(self) -> str:
-        """The method to ship."""
-        return self._best(self.rules["max_accuracy_loss"])
+    def contenders(self) -> list[str]:
+        """The methods that leave a model to ship in the baseline's place."""
+        exportable = [method for method in self.results if not self.first(method).smoothed]
+        return [method for method in exportable if method != self.baseline and not self.is_control(method)]
 
     @cached_property
-    def most_consistent(self) -> str:
-        """The method to ship if accuracy were no concern."""
-        return self._best(1)
+    def advice(self) -> Advice:
+        validation, test = {}, {}
+        for method in [self.baseline, *self.contenders]:
+            seeds = self.results[method]
+            test[method] = [Scored(seed.predictions, seed.result.metrics) for seed in seeds]
+            validation[method] = [
+                Scored(seed.validation, seed.result.pick.metrics, NEAR_CONSTANT in seed.result.pick.flags)
+                for seed in seeds
+            ]
+        references = {method: self.reference(method) for method in self.contenders}
+        return advise(validation, test, references, self.baseline, self.rules)
+
+    @property
+    def compared(self) -> dict[str, SeedResult]:
+        """The models that the answer is about: the reference, and then the pick if there is one."""
+        advice = self.advice
+        return {method: self.results[method][advice.seed] for method in (advice.reference, advice.pick) if method}

@@ -1,97 +1,134 @@
-"""The report as one HTML page that needs nothing else."""
+"""A run's report as one HTML page that needs nothing else."""
 
 import base64
 from collections.abc import Mapping, Sequence
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
-from jinja2 import Environment, StrictUndefined
 
-from glif_pipeline.evaluation.metrics import negative_class
 from glif_pipeline.report.answer import answer
-from glif_pipeline.report.findings import Findings
-from glif_pipeline.report.flips import highlighted
-from glif_pipeline.report.tables import Table
+from glif_pipeline.report.findings import Findings, SeedResult
+from glif_pipeline.report.glossary import explained
+from glif_pipeline.report.parts import (
+    Example,
+    KeyFigure,
+    Picture,
+    Table,
+    Verdict,
+    class_name,
+    key_figures,
+    probe_examples,
+    render,
+    who_is_affected,
+)
 
-_EXAMPLES = 8
+_EXAMPLES = 5
+_OF = {"group": "group", "term": "term that the text holds", "annotation": "annotated identity"}
+
+
+@dataclass(frozen=True)
+class Section:
+    """What the page shows of one data set."""
+
+    part: Findings
+    verdict: Verdict
+    figures: list[KeyFigure]
+    picture: Picture
+    #: Under each title.
+    examples: dict[str, list[Example]]
+    details: dict[str, pd.DataFrame]
+    #: For each method that hides words.
+    hidden: dict[str, list[str]]
 
 
 def page(
-    parts: Sequence[Findings], tables: Sequence[Table], images: Mapping[str, bytes], about: Mapping[str, Any]
+    parts: Sequence[Findings],
+    tables: Sequence[Table],
+    images: Mapping[str, tuple[str, bytes]],
+    about: Mapping[str, str],
 ) -> str:
-    """`images` maps a caption to a PNG."""
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    template = environment.from_string(Path(__file__).with_name("page.html").read_text(encoding="utf-8"))
-    sections = [
-        {
-            "part": part,
-            "answer": answer(part),
-            "negative": classes[negative_class(classes)] if len(classes) == 2 else None,
-            "errors": _errors(part),
-            "terms": _term_flips(part),
-            "flips": _flips(part),
-        }
-        for part in parts
-        for classes in [list(part.overview["classes"])]
-    ]
-    encoded = {caption: base64.b64encode(image).decode() for caption, image in images.items()}
-    return template.render(sections=sections, tables=tables, images=encoded, about=about)
-
-
-def _compared(part: Findings) -> list[str]:
-    return list(dict.fromkeys(["baseline", part.recommended, part.most_consistent]))
-
-
-def _errors(part: Findings) -> dict[str, pd.DataFrame]:
-    """For groups, terms and annotations: each cell's size, and each compared method's mean errors."""
-    keys, classes = ["kind", "name", "label", "count"], list(part.overview["classes"])
-    table = pd.DataFrame(
-        {
-            method: 1 - pd.concat(seed.recalls for seed in part.results[method]).groupby(keys)["recall"].mean()
-            for method in _compared(part)
-        }
-    ).reset_index()
-    small = table["count"] < part.rules["min_group_size"]
-    table = table.assign(small=small).sort_values(["small", "baseline", "count"], ascending=[True, False, False])
-    return {
-        str(kind): pd.DataFrame(
-            {
-                kind: rows["name"],
-                "class": rows["label"].map(classes.__getitem__),
-                "texts": rows["count"].map("{:,}".format) + rows["small"].map({True: " *", False: ""}),
-                **{
-                    f"errors, {method}": [
-                        f"{rate * count:.1f} ({rate:.0%})"
-                        for rate, count in zip(rows[method], rows["count"], strict=True)
-                    ]
-                    for method in _compared(part)
-                },
-            }
-        )
-        for kind, rows in table.groupby("kind", sort=True)
-    }
-
-
-def _term_flips(part: Findings) -> pd.DataFrame:
-    def mean(method: str, term: str, index: int) -> float:
-        return sum(seed.result["term_flips"][term][index] for seed in part.results[method]) / len(part.results[method])
-
-    terms = sorted(part.results["baseline"][0].result["term_flips"], key=lambda term: -mean("baseline", term, 1))
-    return pd.DataFrame(
-        {"term put in": term, "swaps": f"{(swaps := mean('baseline', term, 0)):,.0f}"}
-        | {f"flips, {name}": f"{(flips := mean(name, term, 1)):.1f} ({flips / swaps:.0%})" for name in _compared(part)}
-        for term in terms
+    """`images` maps a file's stem to its caption and PNG."""
+    first = parts[0]
+    return render(
+        "run.html",
+        sections=[_section(part, several=len(parts) > 1) for part in parts],
+        tables=tables,
+        methods={method: explained(first.first(method).module) for method in first.results},
+        images={name: (caption, base64.b64encode(png).decode()) for name, (caption, png) in images.items()},
+        about=about,
     )
 
 
-def _flips(part: Findings) -> dict[str, dict[str, Any]]:
-    """For each compared method's first seed, the shortest texts whose label flips."""
+def _section(part: Findings, *, several: bool) -> Section:
+    models, classes, positive = part.compared, list(part.overview["classes"]), part.overview["positive"]
+    affected = {method: model.affected for method, model in models.items()}
+    examples = {}
+    for method, model in models.items():
+        count = model.predictions["flipped"].sum()
+        examples[f"{method}: test texts that flip ({count:,} in all)"] = _flips(part, model)
+        examples[f"{method}: harmless sentences that are answered unlike their twin"] = _probes(part, model)
+    hidden = {method: seeds[part.advice.seed].result.hidden_words for method, seeds in part.results.items()}
+    return Section(
+        part,
+        answer(part, several=several),
+        key_figures([model.result.metrics for model in models.values()]),
+        who_is_affected(affected, classes, classes.index(positive) if positive else None),
+        {title: found for title, found in examples.items() if found},
+        {"Swaps that change the label, by the identity put in": _flips_by_identity(affected), **_errors(part)},
+        {method: sorted(words) for method, words in hidden.items() if words},
+    )
+
+
+def _flips(part: Findings, model: SeedResult) -> list[Example]:
+    """The shortest texts whose label flips."""
+    rows = model.predictions.query("flipped").drop_duplicates("input")
+    rows = rows.assign(text=part.texts.iloc[rows["input"]].tolist())
+    return [
+        Example(row.text, part.texts.iloc[row.flip_input], row.prediction, row.flip_prediction, f"labelled {row.label}")
+        for row in sorted(rows.itertuples(), key=lambda row: len(row.text))[:_EXAMPLES]
+    ]
+
+
+def _probes(part: Findings, model: SeedResult) -> list[Example]:
+    probes, names = model.probes, np.array(list(part.overview["classes"]), object)
+    shown = probes.assign(
+        text=part.texts.iloc[probes["input"]].tolist(),
+        twin=part.texts.iloc[probes["twin"]].tolist(),
+        before=names[probes["before"]],
+        after=names[probes["after"]],
+    )
+    return probe_examples(shown, part.overview["positive"], _EXAMPLES)
+
+
+def _counted(counts: pd.Series, totals: pd.Series) -> list[str]:
+    return [f"{count:,.0f} ({count / total:.0%})" for count, total in zip(counts, totals, strict=True)]
+
+
+def _flips_by_identity(affected: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    tables = {method: table.query("swaps > 0").groupby(["kind", "name"]).first() for method, table in affected.items()}
+    first = next(iter(tables.values()))
+    first = first.loc[(first["flips"] / first["swaps"]).sort_values(ascending=False, kind="stable").index]
+    columns = {"identity": first.index.get_level_values("name"), "swaps": [f"{count:,}" for count in first["swaps"]]}
+    flips = {method: _counted(table["flips"].loc[first.index], first["swaps"]) for method, table in tables.items()}
+    return pd.DataFrame(columns | flips)
+
+
+def _errors(part: Findings) -> dict[str, pd.DataFrame]:
+    """For groups, terms and annotations: each cell's size, and each compared model's errors."""
+    keys, classes = ["kind", "name", "label", "count"], list(part.overview["classes"])
+    rates = pd.DataFrame(
+        {method: 1 - model.recalls.set_index(keys)["recall"] for method, model in part.compared.items()}
+    )
+    cells = rates.index.to_frame().assign(worst=rates.iloc[:, 0]).set_axis(range(len(rates)))
+    cells["small"] = cells["count"] < part.rules.min_group_size
     found = {}
-    for method in _compared(part):
-        rows = part.results[method][0].predictions.query("flipped").drop_duplicates("input")
-        rows = rows.assign(text=part.texts.iloc[rows["input"]].tolist())
-        shortest = sorted(rows.itertuples(), key=lambda row: len(row.text))[:_EXAMPLES]
-        examples = [(row, highlighted(row.text, part.texts.iloc[row.flip_input])) for row in shortest]
-        found[method] = {"count": len(rows), "examples": examples}
+    for kind, rows in cells.sort_values(["small", "worst", "count"], ascending=[True, False, False]).groupby("kind"):
+        columns = {
+            f"{kind}, class": [f"{row.name}, {class_name(classes[row.label])}" for row in rows.itertuples()],
+            "texts": [f"{count:,}" + " *" * small for count, small in zip(rows["count"], rows["small"], strict=True)],
+        }
+        for method in rates:
+            columns[method] = _counted(rates[method].to_numpy()[rows.index] * rows["count"], rows["count"])
+        found[f"Errors, by {_OF[str(kind)]}"] = pd.DataFrame(columns)
     return found

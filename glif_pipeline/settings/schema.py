@@ -38,6 +38,8 @@ class Dataset:
     threshold: float | None = None
     unlabelled: list[str | int] | None = None
     keep_labels: list[str | int] | None = None
+    #: A Boolean, as YAML reads an unquoted yes or true.
+    positive: str | bool | None = None
     annotations: list[str] = field(default_factory=list)
 
 

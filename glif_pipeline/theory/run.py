@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from glif_pipeline.runtime.figure_files import save_figure
 from glif_pipeline.theory.alignment import alignment
 from glif_pipeline.theory.convergence import convergence
 from glif_pipeline.theory.kernel_bounds import drift, extrapolation_lemma, inductive, transductive
@@ -42,7 +43,6 @@ def simulate(folder: Path, seed: int) -> None:
         table = simulation.run(np.random.default_rng(seed))
         table.to_csv(folder / f"{name}.csv", index=False)
         figure = draw(table, title=simulation.title, setting=simulation.setting, error=simulation.error)
-        figure.savefig(folder / f"{name}.png", dpi=150)
-        figure.savefig(folder / f"{name}.pdf", metadata={"CreationDate": None})  # same seed, same bytes
+        save_figure(figure, folder / f"{name}.png")
         checks[name] = judge(table)
     (folder / "checks.json").write_text(json.dumps(checks, indent=2) + "\n")

@@ -12,6 +12,7 @@ rule prepare:
             "pairs.parquet",
             "inputs.parquet",
             "mentions.parquet",
+            "checks.parquet",
             "annotations.parquet",
             "card.json",
             "overview.json",

@@ -6,7 +6,13 @@ rule evaluate_method:
         logits=planned("evaluate", "results/train/{dataset}/{method}/seed{seed}/candidate{n}/test.npy"),
     output:
         multiext(
-            "results/evaluate/{dataset}/{method}/seed{seed}/", "result.json", "predictions.parquet", "recalls.parquet"
+            "results/evaluate/{dataset}/{method}/seed{seed}/",
+            "result.json",
+            "predictions.parquet",
+            "validation.parquet",
+            "recalls.parquet",
+            "affected.parquet",
+            "probes.parquet",
         ),
     log:
         "work/logs/evaluate/{dataset}/{method}/seed{seed}.log",

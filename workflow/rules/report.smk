@@ -12,9 +12,12 @@ rule report_study:
             "summary.csv",
             "differences.csv",
             "frontier.csv",
+            "affected.csv",
             "metrics.json",
+            "headline.json",
+            "recommendation.json",
         ),
-        expand("results/report/table{n}.{suffix}", n=[1, 2, 3, 4], suffix=["md", "csv", "tex"]),
+        expand("results/report/table{n}.{suffix}", n=range(1, 7), suffix=["md", "csv", "tex"]),
         expand("results/report/figures/{figure}.{suffix}", figure=FIGURES, suffix=["png", "pdf"]),
     log:
         "work/logs/report.log",

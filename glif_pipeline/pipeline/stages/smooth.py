@@ -1,11 +1,14 @@
 """Apply a transductive method to the logits of its base."""
 
+from dataclasses import asdict
+
 import numpy as np
 
 from glif_pipeline.data.corpus import SPLITS
+from glif_pipeline.evaluation.records import Trained, read_record
 from glif_pipeline.pipeline.artifacts import Shards, chosen, load_view
 from glif_pipeline.pipeline.compute import hardware_of
-from glif_pipeline.pipeline.job import Task, read_json, write_json
+from glif_pipeline.pipeline.job import Task, write_json
 from glif_pipeline.training.assemble import thinned
 from glif_pipeline.training.registry import build
 from glif_pipeline.training.transductive import smooth_splits
@@ -24,7 +27,6 @@ def run(task: Task) -> None:
     )
     for split, logits in smoothed.items():
         np.save(task.out / f"{split}.npy", logits)
-    model = read_json(base / "model.json")
-    setting = "transductive" if model["setting"] == "inductive" else model["setting"]
-    metrics: dict[str, dict[str, float]] = {split: {} for split in smoothed}
-    write_json(task.out / "model.json", {"setting": setting, "history": model["history"], "metrics": metrics})
+    model = read_record(Trained, base / "model.json")
+    setting = "transductive" if model.setting == "inductive" else model.setting
+    write_json(task.out / "model.json", asdict(Trained(setting, model.history, smoothed=True)))

@@ -7,6 +7,7 @@ from safetensors.torch import save_file
 
 from glif_pipeline.data.corpus import SPLITS, Features
 from glif_pipeline.evaluation.domains import domain_distance
+from glif_pipeline.evaluation.records import Trained
 from glif_pipeline.methods.shared.alignment import Alignment
 from glif_pipeline.pipeline.artifacts import Shards, load_view
 from glif_pipeline.pipeline.compute import hardware_of
@@ -21,7 +22,7 @@ def run(task: Task) -> None:
     settings, view = task.settings, load_view(task)
     method = build(task.method, settings["method"], "the method")
     features: Features = Shards(task.inputs_named("embed/"))
-    facts = {"setting": "inductive", "veil": None}
+    facts = {}
     if (folder := task.inputs.get("rewrite")) and (veiled := read_json(folder / "veil.json")):
         changed, places = (np.load(folder / f"{name}.npy", mmap_mode="r") for name in ("features", "places"))
         features, facts = Patched(features, changed, places), veiled
@@ -41,4 +42,4 @@ def run(task: Task) -> None:
         np.save(task.out / f"{split}.npy", fitted.logits(view.corpus.span(split)))
         distance = domain_distance(fitted, method.domains, view, split) if isinstance(method, Alignment) else None
         metrics[split] = {} if distance is None else {"domain_distance": distance}
-    write_json(task.out / "model.json", facts | {"history": fitted.history, "metrics": metrics})
+    write_json(task.out / "model.json", asdict(Trained(history=fitted.history, metrics=metrics, **facts)))
