@@ -92,6 +92,7 @@ def test_a_target_that_does_not_fit_is_not_put_in(text, target):
         "Christian Bale thanked Ms. White and the American Nurses Association.",
         "Hey man, the button is disabled. Are you blind?",
         "That's so gay.",
+        "She works for UN Women, and likes the backstreet boys and zen buddhism.",
         "American folk music, the Polish workers' party and the men's ski team.",
         "They have two boys, and treat pregnant women.",
         "See example.com/gay-men and @muslims.",

@@ -16,7 +16,7 @@ from functools import cache
 
 import yaml
 
-from glif_pipeline.counterfactuals.english.vocabulary import USUAL_VERBS, tag
+from glif_pipeline.counterfactuals.english.vocabulary import USUAL_VERBS, can_be_verb, tag
 from glif_pipeline.counterfactuals.lexicon import ABSTRACT, ADJECTIVE, FOLDER, PLURAL, SINGULAR, Entry, listed_words
 from glif_pipeline.counterfactuals.matching import spelling
 from glif_pipeline.counterfactuals.mentions import is_headline, starts_sentence
@@ -97,7 +97,9 @@ class Place:
             return ADJECTIVE if tag(self.after[0]) == "NNS" else PLURAL
         if PLURAL in self._forms or self._is_collective():
             return PLURAL
-        return ABSTRACT if ABSTRACT in self._forms else None
+        if ABSTRACT in self._forms and not _makes_compound(self.before[0]) and self.after[:2] != ["'", "s"]:
+            return ABSTRACT
+        return None
 
     def _gap(self) -> int:
         gap = 0
@@ -117,7 +119,8 @@ class Place:
         before = _JOINED_BEFORE.search(self._text, max(0, self._start - 2), self._start)
         # People often leave out the space after a full stop.
         joined = before is not None and not (before[0].endswith(".") and self._text[self._start].isupper())
-        return joined or _JOINED_AFTER.match(self._text, self._end) is not None
+        spaced = any(side[0] == "-" and _is_adjective(side[1]) for side in (self.before, self.after))
+        return joined or spaced or _JOINED_AFTER.match(self._text, self._end) is not None
 
     def _is_in_fixed_phrase(self) -> bool:
         word = self._word.replace(" ", "_")
@@ -133,7 +136,7 @@ class Place:
     def _is_in_name(self, length: int) -> bool:
         """Whether the phrase, with `length` more words, is part of a name such as "American Nurses Association"."""
         rest = self.after[length:]
-        owned = [word for word in rest[1:4] if word != "s"][:2] if rest[0] == "'" else rest[:1]
+        owned = self._owned(length) if rest[0] == "'" else rest[:1]
         if any(_is(word, "institutions") for word in owned):
             return True
         if self._written_after[:1] and _is_capitalised(self._written_after[0]) and not _ends_phrase(self.after[0]):
@@ -151,15 +154,24 @@ class Place:
         return not known and not starts_sentence(self._text, self._text.rfind(self._previous, 0, self._start))
 
     def _only_counts(self) -> bool:
-        """Whether "men" or "girls" merely stands for people: "his men", "two boys", "women and children"."""
-        if _is(self.before[0], "possessives") or (tag(self.before[0]) == "CD" and self.before[0].isalpha()):
+        """Whether "men" or "girls" is part of a name, or merely stands for people: "his men", "two boys"."""
+        previous = self.before[0]
+        if _is(previous, "possessives") or (tag(previous) == "CD" and previous.isalpha()):
             return True
-        if self.after[:2] == ["'", "s"] and self._word.endswith("men"):
-            return not _is(self.after[2], "of_people", "people")
-        if _is_capitalised(self._text[self._start : self._end]) and _is_capitalised(self._previous):
+        if self.after[0] == "'" and self._word.endswith(("men", "s")) and (owned := self._owned()):
+            return not _is(owned[0], "of_people", "people", "closed")
+        if _is_capitalised(self._text[self._start : self._end]) and not is_headline(self._text):
             return not starts_sentence(self._text, self._start)
-        partners = (side[1] for side in (self.before, self.after) if side[0] in ("and", "&"))
+        if "&" in (previous, self.after[0]) or _makes_compound(previous):
+            return True
+        if self._word in ("boy", "girl") and self.before[1] in ("have", "has", "had", "having"):
+            return True
+        partners = (side[1] for side in (self.before, self.after) if side[0] == "and")
         return any(word in ("men", "women", "children", "boys", "girls") for word in partners)
+
+    def _owned(self, length: int = 0) -> list[str]:
+        """The two words after a possessive ending."""
+        return [word for word in self.after[length + 1 : length + 4] if word != "s" and word.isalpha()][:2]
 
     def _describes_people(self) -> bool:
         noun = self.after[self.gap].removesuffix("'s")
@@ -183,7 +195,7 @@ class Place:
         if self._ambiguous and "race" not in self._marks:
             return _is(noun, "origins", "groups")
         # A word that no dictionary has is most often abuse, but after a religion a name: "Christian Bale".
-        unknown = noun.isalnum() and not tag(noun) and not _ends_phrase(noun) and not self._ambiguous
+        unknown = noun.isalnum() and len(noun) > 4 and not tag(noun) and not _ends_phrase(noun) and not self._ambiguous
         return _is(noun, "origins", "groups", "of_people") or (unknown and ABSTRACT not in self._entry.forms)
 
     def _is_predicate(self) -> bool:
@@ -217,7 +229,9 @@ class Place:
             return False
         # Any other subject may be a name.
         named = "generic" not in self._marks and subject.capitalize() in self._written_before
-        return not self._ambiguous or (named and subject.isalpha() and not subject.endswith("s"))
+        if not self._ambiguous:
+            return tag(subject) not in ("NNS", "CD")
+        return named and subject.isalpha() and not subject.endswith("s")
 
     def _is_collective(self) -> bool:
         """ "The French are", or "help the elderly"."""
@@ -265,4 +279,11 @@ def describes(word: str) -> bool:
 
 
 def _may_be_noun(word: str) -> bool:
-    return word not in USUAL_VERBS and (tag(word) in ("", "NN", "NNS", "JJ") or _is(word, "people"))
+    return word not in USUAL_VERBS and (tag(word) in ("", "NN", "NNS", "JJ", "CD") or _is(word, "people"))
+
+
+def _makes_compound(word: str) -> bool:
+    """Whether the word and the noun after it are one name, as in "frat boys" and "Zen Buddhism"."""
+    if not word.isalpha() or _is(word, "closed", "modifiers", "abuse", "person_is") or word in listed_words():
+        return False
+    return tag(word) in ("", "NN") and not can_be_verb(word)

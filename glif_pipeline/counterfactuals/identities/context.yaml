@@ -41,12 +41,12 @@ abuse: >-
 # What a group of people has. These follow only words that are mostly about people.
 of_people: >-
   majority group culture identity rights life lives voice neighborhood neighbourhood household crowd audience vote
-  lobby agenda privilege race stereotype experience marriage wedding relationship issue history lifestyle
+  lobby agenda privilege stereotype experience marriage wedding relationship issue history lifestyle
   representation body face neck throat mouth brain mind world tradition propaganda view attitude politics reaction bias opinion role
   safety freedom
 # These follow any identity.
 groups: community population minority
-origins: descent ancestry heritage origin background upbringing
+origins: race descent ancestry heritage origin background upbringing
 
 # After the name of a language, these are about the language.
 of_language: >-
@@ -128,6 +128,7 @@ fixed: >-
   mad_men yes_men beach_boys bad_boy bad_boys fan_boy fan_boys golden_boy poster_boy whipping_boy big_boy big_boys good_boy good_girl spice_girls
   gilmore_girls cleveland_indians nation_of_islam the_baptist gay_pride agnostic_about agnostic_on american_dad american_idiot
   wise_men holy_men boogey_men bogey_men real_man like_a_man religious_leader religious_leaders religious_scholar religious_scholars religious_right
+  christian_identity
 
 female: >-
   she her hers herself woman women girl lady female mother mom mum daughter sister wife wives aunt niece grandmother
