@@ -37,6 +37,8 @@ NAMES = NameSwap()
         ("He trained with Peter Brown.", "He trained with FIRST LAST.", None),
         ("Mohammed is a fine engineer.", "FIRST is a fine engineer.", None),
         ("My name is Oluwaseun.", "My name is FIRST.", "My name is FIRST."),
+        ("He trained under Dr. Paul Ode. He left.", "He trained under Dr. FIRST LAST. He left.", None),
+        ("Anna is his mother.", None, "FIRST is his father."),
         ("kevin dickhead", "first dickhead", None),
         ("is john white?", "is first white?", None),
     ],

@@ -31,7 +31,7 @@ class _Reading:
 
     def _changes(self, person: Person) -> bool:
         """A first name changes with the pronouns, the title or the noun that speak of its bearer."""
-        if not person.first or not person.gender:
+        if (len(person.first) < 3 and person.first not in known_names().common) or not person.gender:
             return False
         # "Scott said he" may be a surname, which has no gender.
         known = known_names()
@@ -42,10 +42,8 @@ class _Reading:
             described = (
                 range(mention.end + 1, mention.end + 5) if self.words.lower[mention.end] in ("is", "was") else ()
             )
-            beside = [mention.title, mention.start - 1, *described]
-            if self.words.lower[mention.start - 1] == ",":
-                beside.append(mention.start - 2)
-            if any(at in self.nouns and self.nouns[at].gender == person.gender for at in beside if at is not None):
+            beside = [*mention.introducers(self.words), *described]
+            if any(at in self.nouns and self.nouns[at].gender == person.gender for at in beside):
                 return True
         return person.has_pronouns
 

@@ -36,7 +36,7 @@ class _Reading:
         own = [at for at in self.pronouns if person.has_pronouns and GENDER_OF[words.lower[at]] == person.gender]
         edits = other_pronouns(words, own)
         subjects = {*own, *(mention.end - 1 for mention in person.mentions)}
-        before = {at for mention in person.mentions for at in (mention.title, mention.start - 1)}
+        before = {at for mention in person.mentions for at in mention.introducers(words)}
         for at, noun in gendered_nouns(words, he=False).items():
             if noun.gender == person.gender and (at in before or self._describes(at, subjects)):
                 edits |= swap_noun(words, at, noun)
@@ -49,11 +49,7 @@ class _Reading:
             subject = at - 2 if lower[at - 1] in (",", "also") else at - 1
             if lower[at] in ("is", "was", "'s", "became", ",") and subject in subjects:
                 return lower[at] not in ("'s", ",") or lower[at + 1] in ("a", "an", "the")
-            if (
-                lower[at] in PREPOSITIONS
-                or tag(lower[at]) in ("VBZ", "VBD", "VBG", "PRP$")
-                or self.words.ends_sentence(at)
-            ):
+            if lower[at] in PREPOSITIONS or tag(lower[at]) in ("VBZ", "VBD", "VBG") or self.words.ends_sentence(at):
                 break
         return False
 

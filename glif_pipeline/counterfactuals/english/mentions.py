@@ -47,6 +47,11 @@ class Mention:
     def end(self) -> int:
         return max(at for at in (self.first, self.last) if at is not None) + 1
 
+    def introducers(self, words: Words) -> list[int]:
+        """Where a noun that names the same person may stand: "Ms. Ode", "my aunt Ada", "his father, Tom"."""
+        before = self.start - 2 if words.lower[self.start - 1] == "," else self.start - 1
+        return [before] if self.title is None else [self.title, self.title - 1]
+
 
 @cache
 def _cues() -> frozenset[str]:
@@ -91,7 +96,7 @@ def _extent(words: Words, start: int) -> int:
         initial = len(word) == 1 and word.isalpha() and (word not in "ai" or lower[at + 1] == "." or titled)
         if initial or word in _PARTICLES or (word == "." and len(lower[at - 1]) == 1):
             continue
-        if not _continues_name(words, start, end, at):
+        if word == lower[start] or not _continues_name(words, start, end, at):
             break
         end = at + 1
     return end
@@ -234,6 +239,10 @@ def names_a_thing(words: Words, mention: Mention) -> bool:
         if before in _BEFORE_PLACES or lower[start] in _BEFORE_PLACES:
             return True
         if before == "of" and (lower[start - 2] in _INSTITUTIONS or lower[start - 2] in ("book", "gospel")):
+            return True
+        if before == "of" and end == start + 1 and words.inside_capitals(start - 1):  # "the Feast of Stephen"
+            return True
+        if (before == ":" and lower[start - 2] in ("file", "image")) or lower[end + 1] in ("jpg", "png"):
             return True
         if lower[end] == "," and lower[end + 1] in ("inc", "llc", "ltd"):
             return True

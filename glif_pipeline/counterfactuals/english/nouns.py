@@ -166,6 +166,8 @@ def _before_name(words: Words, at: int) -> bool:
         return False
     if not word.isalpha() or word in FUNCTION_WORDS or words.lower[at - 1] in DETERMINERS | {"i", "to", "we", "you"}:
         return False
+    if words.lower[at] == "miss":
+        return word in known_names().sure or (word in known_names().surnames and not tag(word))
     return name == at + 2 or not tag(word) or (words.lower[at] == "mr" and word != "imaging")
 
 

@@ -62,7 +62,12 @@ def _gather(words: Words, mentions: list[Mention]) -> list[Person]:
     for at in words.find(owners) if owners else ():
         person = owners[lower[at]]
         mention = mention_of(at, at + 1, lower[at] == person.first)
-        if at not in taken and _repeats_name(words, at) and not names_a_thing(words, mention):
+        if at not in taken and not person.last and words.capital(at) and name_like(words, at + 1):
+            mention = mention_of(at, at + 2, True)
+            if not names_a_thing(words, mention):
+                person.last = lower[at + 1]
+                person.mentions.append(mention)
+        elif at not in taken and _repeats_name(words, at) and not names_a_thing(words, mention):
             person.mentions.append(mention)
     for person in people:
         person.mentions.sort(key=lambda mention: mention.start)
@@ -97,11 +102,24 @@ def _give_genders(words: Words, people: list[Person], pronouns: list[int]) -> No
     for gender in dict.fromkeys(GENDER_OF[words.lower[at]] for at in pronouns):
         own = [at for at in pronouns if GENDER_OF[words.lower[at]] == gender]
         free = [person for person in people if not person.has_pronouns and person.gender in (gender, None)]
+        free = [person for person in free if not _is_object_of(words, person.mentions[0], own)]
         fitting = [person for person in free if person.prominent]
         fitting += [person for person in free if person.mentions[0].start < own[0]]
         fitting += [person for person in free if _pronoun_follows(words, person, own)]
         if fitting:
             fitting[0].gender, fitting[0].has_pronouns = gender, True
+
+
+def _is_object_of(words: Words, mention: Mention, pronouns: list[int]) -> bool:
+    """In "he trained under Dr. Ode", Dr. Ode is someone else."""
+    if is_subject(words, mention.end):
+        return False
+    for at in range(mention.start - 1, max(mention.start - 15, -1), -1):
+        if words.ends_sentence(at) or words.lower[at] in ("and", "but", "as", "is", "was"):
+            break
+        if words.lower[at] in ("he", "she") and at in pronouns:
+            return True
+    return False
 
 
 def _pronoun_follows(words: Words, person: Person, pronouns: list[int]) -> bool:

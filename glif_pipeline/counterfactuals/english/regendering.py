@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from glif_pipeline.counterfactuals.english.agreement import agreeing_verbs
+from glif_pipeline.counterfactuals.english.known_names import known_names
 from glif_pipeline.counterfactuals.english.people import Person
 from glif_pipeline.counterfactuals.english.pronouns import FORMS, GENDER_OF, OTHER, SUBJECT, role
 from glif_pipeline.counterfactuals.english.words import Edits, Words
@@ -23,7 +24,7 @@ def singular_they(words: Words, pronouns: Iterable[int]) -> Edits:
 
 
 def renamed(words: Words, person: Person, first: str, last: str | None = None) -> Edits:
-    """Every mention of a person under a new name. Middle names go with the surname; initials stay."""
+    """Every mention of a person under a new name. Middle names are dropped, and initials stay."""
     edits: Edits = {}
     for mention in person.mentions:
         if mention.first is not None and len(words.lower[mention.first]) > 1:
@@ -31,6 +32,8 @@ def renamed(words: Words, person: Person, first: str, last: str | None = None) -
         if mention.last is not None and last is not None:
             edits[mention.last] = words.like(mention.last, last)
             edits |= {at: "" for at in mention.middle if len(words.lower[at]) > 1}
+        elif last is None:  # "Mary Jane Smith" must not become "Peter Jane Smith"
+            edits |= {at: "" for at in mention.middle if known_names().first.get(words.lower[at]) == person.gender}
         # "James' book" becomes "Maria's book".
         end = mention.end
         if end - 1 in edits and words.lower[end - 1].endswith("s") and words.lower[end] == "'":
