@@ -1,4 +1,4 @@
-"""How good the gender and name swaps are, on public sentence pairs and biographies, and how long they take."""
+"""How good the swaps are, on public sentence pairs, biographies and test cases, and how long they take."""
 
 import re
 import time
@@ -76,7 +76,10 @@ def run() -> None:
         print(f"  singular they: {_share(_words(_swap(text, True)) == _words(wanted) for text, wanted in pairs)} match")
         _names(pd.read_parquet(file("doctors"))["text"][rows], first_names)
     comments = pd.read_parquet(file("toxicity"))["text"].tolist()
-    for kind in ("gender", "names"):
+    for kind in ("identity", "dixon"):
+        swapped = (bool(scheme_of(kind).counterfactuals(text, limit=1)) for text in _csv("hatecheck")["text"])
+        print(f"{kind}: {_share(swapped)} of HateCheck's cases get a swap")
+    for kind in ("identity", "gender", "names"):
         start = time.process_time()
         count = sum(len(scheme_of(kind).counterfactuals(text)) for text in comments)
         print(f"{kind}: {count:,} swaps of {len(comments):,} comments in {time.process_time() - start:.1f} s of CPU")
