@@ -118,6 +118,7 @@ def test_other_senses_are_left_alone(text):
         ("She's written a book and she's known for it.", "They've written a book and they're known for it."),
         ("He's been ill, so he doesn't go.", "They've been ill, so they don't go."),
         ("What's he doing?", "What are they doing?"),
+        ("He paints, and his art is odd, and has sold.", "They paint, and their art is odd, and has sold."),
         ("She, too, is proud of herself.", "They, too, are proud of themself."),
         ("Mary gave him his coat; the hat is hers.", "Mary gave them their coat; the hat is theirs."),
         ("HE WATCHES TV", "THEY WATCH TV"),

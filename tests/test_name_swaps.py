@@ -66,6 +66,7 @@ def test_every_mention_gets_the_groups_name(text, female, male):
         "Will you mark the bill? May I hope so?",
         "It opens in April, on 15th Jan.",
         "She holds an MS in nursing.",
+        "He earned an M.Ed. at the MAC.",
         "wikipedia is wrong and he knows it",
         "Write to anna@example.org.",
         "",

@@ -114,12 +114,17 @@ def _coordinated(words: Words, verb: int, present: bool) -> list[int]:
                 at = following
             elif word == "," and lower[following] in ("and", "but"):
                 inner_clause = False
-        elif word in ("he", "she"):
+        elif word in ("he", "she") or (word in _PLURAL and not inner_clause and _after_new_subject(words, at)):
             break
         elif word in _SUBJECTS or _other_verb(words, at):
             inner_clause = True
         at += 1
     return found
+
+
+def _after_new_subject(words: Words, verb: int) -> bool:
+    """As in "..., and her work has": later verbs are the new subject's."""
+    return any(words.lower[at] == "and" and words.lower[at + 1] in DETERMINERS for at in range(verb - 5, verb - 2))
 
 
 def _other_verb(words: Words, at: int) -> bool:

@@ -164,6 +164,9 @@ def is_subject(words: Words, end: int) -> bool:
 def _untitled(words: Words, start: int, genders: set[Gender]) -> Mention | None:
     lower, known = words.lower, known_names()
     word = lower[start]
+    in_abbreviation = lower[start - 1] == "." and not words.gaps[start] and len(lower[start - 2]) == 1  # "M.Ed."
+    if in_abbreviation or (words.cased and words.written[start].isupper() and len(word) < 4):
+        return None
     if word in known.sure:
         return mention_of(start, _extent(words, start), True)
     if lower[start - 1] in DETERMINERS and lower[start - 1] != "that":
