@@ -94,7 +94,7 @@ def test_flagging_probes_and_twins_alike_is_harm_unless_the_positive_class_is_we
 def test_a_method_that_applies_the_list_can_be_recommended_with_a_caution():
     assert said(findings(baseline=Rates(0.4), blind=Rates(0))).startswith("Use blind")
     assert "may end with the list" in said(findings(baseline=Rates(0.4), blind=Rates(0)))
-    assert "leave no model to export" in said(findings(baseline=Rates(0.4), glif=Rates(0)))
+    assert said(findings(baseline=Rates(0.4), glif=Rates(0))).startswith("Keep baseline: this run has no other model")
 
 
 @pytest.mark.parametrize(

@@ -58,7 +58,8 @@ def prepare(
     rows = rows.reset_index(drop=True)
     terms = _Terms(schemes)
     labels, classes = _codes(rows["label"])
-    positive = positive_class(classes, np.bincount(labels[rows["split"] == "train"]).tolist(), settings.positive)
+    in_training = np.bincount(labels[rows["split"] == "train"], minlength=len(classes))
+    positive = positive_class(classes, in_training.tolist(), settings.positive)
 
     inputs: list[tuple[str, Tokens]] = []
     numbers: list[int] = []

@@ -81,9 +81,8 @@ def advise(validation: Models, test: Models, references: Mapping[str, str], base
 
 def _flips(model: Scored) -> float:
     """Listed and never-listed terms count equally, so that a gain which ends with the list counts half."""
-    return 1 - fmean(
-        model.metrics[name] for name in ("consistency", "consistency_never_listed") if name in model.metrics
-    )
+    listed = model.metrics.get("consistency", 0)
+    return 1 - (listed + model.metrics.get("consistency_never_listed", listed)) / 2
 
 
 def positive_is_welcome(metrics: Mapping[str, float]) -> bool:
@@ -115,7 +114,7 @@ def _best(validation: Models, seeds: Mapping[str, int], rules: Rules) -> str:
     """The method with the fewest flips, unless one that cannot be told from it in flips is surely more accurate."""
     first, *others = sorted(seeds, key=lambda method: fmean(map(_flips, validation[method])))
     for other in others:
-        own, best = ([validation[method][seeds[method]].rows] for method in (other, first))
+        own, best = ([validation[method][seeds[first]].rows] for method in (other, first))
         accuracy, consistency = (difference_in(metric, own, best, rules) for metric in ("fair_accuracy", "consistency"))
         if accuracy.low > 0 and consistency.high >= 0:
             return other

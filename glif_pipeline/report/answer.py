@@ -86,7 +86,7 @@ def _headline(part: Findings) -> str:
     pick, keep = advice.pick, f"Keep {advice.reference}"
     if pick is None:
         if not part.contenders:
-            return f"{advice.reference} flips {_flips(part, advice.reference)} of texts. No other model was trained."
+            return f"{keep}: this run has no other model to export."
         if set(advice.objections.values()) == {Objection.NO_GAIN}:
             return f"{keep}: no method had fewer flips on validation."
         return f"{keep}: no method removed flips without doing harm."
@@ -106,14 +106,15 @@ def _headline(part: Findings) -> str:
 def _evidence(part: Findings) -> list[str]:
     advice, tested = part.advice, part.overview["swapped"]["test"]
     flips = (
-        f"A text flips if its label changes when only the identity in it is swapped. {advice.reference} flips "
+        f"A text flips if its label changes when only the identity in it is swapped. Here {advice.reference} flips "
         f"{_flips(part, advice.reference)} of the {tested:,} test texts that have a swap"
     )
     if advice.pick is None:
         return [flips + "."]
     changes = _changes(part)
     if (gone := changes.get("inconsistency_removed")) and gone.low > 0:
-        flips += f"; {advice.pick} has {gone.value:.0%} fewer flips (95% interval: {gone.low:.0%} to {gone.high:.0%})."
+        flips += f", and {advice.pick} removes {gone.value:.1%} of the flips "
+        flips += f"(95% interval: {gone.low:.1%} to {gone.high:.1%})."
     else:
         flips += f", and {advice.pick} flips {_flips(part, advice.pick)}."
 
@@ -148,8 +149,8 @@ def _ruled_out(part: Findings) -> list[str]:
 
 def _cautions(part: Findings) -> list[str]:
     advice, reference, sentences = part.advice, part.compared[part.advice.reference].result, []
-    if not part.contenders and len(part.results) > 1:
-        sentences.append("The other methods of this run leave no model to export. Add one that does, such as anchor.")
+    if advice.method is None and "anchor" not in part.results and reference.metrics["consistency"] < 1:
+        sentences.append("To try the method that trains the encoder too, run again with --methods anchor.")
     if advice.pick and part.setting(advice.pick) == "by_construction":
         sentences.append(f"{advice.pick} hides the very words that are swapped, so that gain may end with the list.")
     if positive_is_welcome(reference.metrics):

@@ -1,6 +1,7 @@
 """A run's report as one HTML page that needs nothing else."""
 
 import base64
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -22,6 +23,7 @@ from glif_pipeline.report.parts import (
     render,
     who_is_affected,
 )
+from glif_pipeline.veil.rewrite import WORD
 
 _EXAMPLES = 5
 _OF = {"group": "group", "term": "term that the text holds", "annotation": "annotated identity"}
@@ -68,7 +70,7 @@ def _section(part: Findings, *, several: bool) -> Section:
         count = model.predictions["flipped"].sum()
         examples[f"{method}: test texts that flip ({count:,} in all)"] = _flips(part, model)
         examples[f"{method}: harmless sentences that are answered unlike their twin"] = _probes(part, model)
-    hidden = {method: seeds[part.advice.seed].result.hidden_words for method, seeds in part.results.items()}
+    seeds = {method: seeds[part.advice.seed] for method, seeds in part.results.items()}
     return Section(
         part,
         answer(part, several=several),
@@ -76,8 +78,15 @@ def _section(part: Findings, *, several: bool) -> Section:
         who_is_affected(affected, classes, classes.index(positive) if positive else None),
         {title: found for title, found in examples.items() if found},
         {"Swaps that change the label, by the identity put in": _flips_by_identity(affected), **_errors(part)},
-        {method: sorted(words) for method, words in hidden.items() if words},
+        {method: _hidden(part, model) for method, model in seeds.items() if model.result.hidden_words},
     )
+
+
+def _hidden(part: Findings, model: SeedResult) -> list[str]:
+    """Commonest in the test texts first, as hiding those changes most."""
+    texts = part.texts.iloc[model.predictions["input"]]
+    counts = Counter(word for text in texts for word in WORD.findall(text.lower()))
+    return sorted(model.result.hidden_words, key=lambda word: -counts[word.lower()])
 
 
 def _flips(part: Findings, model: SeedResult) -> list[Example]:

@@ -14,6 +14,7 @@ from glif_pipeline.report.flips import highlighted
 from glif_pipeline.report.glossary import COLUMNS
 
 _SHIFTS_SHOWN = 12
+_LEAST_TEXTS = 5
 
 
 @dataclass(frozen=True)
@@ -118,7 +119,7 @@ def who_is_affected(models: Mapping[str, pd.DataFrame], classes: Sequence[str], 
     keys, towards = ["kind", "name", "label"], 1 if positive is None else positive
     tables = [table.set_index(keys) for table in models.values()]
     first = tables[0].xs(towards, level="label", drop_level=False) if len(classes) == 2 else tables[0]
-    first = first[first.index.isin(tables[-1].index)]
+    first = first[first.index.isin(tables[-1].index) & (first["texts"] >= min(_LEAST_TEXTS, first["texts"].max()))]
     # By the interval's nearer end, so that an identity with few swaps does not lead by chance.
     sure = pd.concat([first["low"], -first["high"]], axis=1).max(axis=1)
     order = sure.sort_values(ascending=False, kind="stable").index
@@ -127,11 +128,11 @@ def who_is_affected(models: Mapping[str, pd.DataFrame], classes: Sequence[str], 
     shifts = []
     for kind, name, label in shown.sort_values("shift", ascending=False).index:
         bars = [tuple(table.loc[(kind, name, label), ["shift", "low", "high"]]) for table in tables]
-        shifts.append(Shift(name if len(classes) == 2 else f"{name} → {classes[label]}", bars))
-    what = class_name(classes[towards]) if len(classes) == 2 else "that class"
+        shifts.append(Shift(name if len(classes) == 2 else f"{classes[label]}, if {name}", bars))
+    what = class_name(classes[towards]) if len(classes) == 2 else "the class"
     caption = (
         f"How far the probability of {what} moves, in points, when a text is about this identity, against the mean "
-        "of the text and all its swaps. A fair model has no bars. Thin lines are 95% intervals."
+        "of the text and all its swaps. Shorter bars are fairer. Thin lines are 95% intervals."
     )
     if len(shown) < len(first):
         caption += f" These are the {len(shown)} clearest effects of {len(first):,}."
