@@ -210,6 +210,12 @@ def test_leace_gives_the_swaps_of_each_term_one_mean():
         torch.testing.assert_close(erased[terms == term].mean(0), data.swaps.mean(0), atol=1e-4, rtol=0)
 
 
+def test_leace_leaves_most_directions_however_long_the_list():
+    terms = torch.arange(2000) % 400
+    data = replace(biased_data(), swaps=normal(2000, 100), swap_terms=terms)
+    assert torch.linalg.matrix_rank(method("leace").transform(data)(data.swaps), rtol=1e-3) >= 50
+
+
 def test_density_ratio_of_two_gaussians():
     shift, source = torch.tensor([0.8, -0.4]), normal(20000, 2)
     estimate = log_density_ratio(source, normal(5000, 2, seed=1) + shift, ridge=1e-6)

@@ -7,6 +7,7 @@ from glif_pipeline.counterfactuals.probes import probes
 from glif_pipeline.data.corpus import NEVER_LISTED, PROBE, SPLITS, View
 from glif_pipeline.data.generated import generate
 from glif_pipeline.data.labelled import Labelled
+from glif_pipeline.data.overview import describe, overview
 from glif_pipeline.data.prepare import Preparation, prepare
 from glif_pipeline.encoding.tokenizer import Tokenizer
 from glif_pipeline.runtime.errors import GlifError
@@ -190,3 +191,10 @@ def test_checks_end_the_held_out_spans_and_share_no_sentence(comments):
 def test_only_english_texts_with_terms_are_probed():
     assert probes(IDENTITY, ["This is the text."])
     assert not probes(IDENTITY, ["Das ist der Text."]) and not probes(scheme_of("gender"), ["This is the text."])
+
+
+def test_the_printed_examples_show_the_change(make):
+    frame = pd.DataFrame(
+        {"text": [f"{i} {('very' + ' ' * 16) * 10}he left" for i in range(20)], "label": list("ab" * 10)}
+    )
+    assert "she left" in describe(overview(make(frame, "gender_words")[0]), generated=False)

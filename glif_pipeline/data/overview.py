@@ -42,9 +42,16 @@ def describe(facts: dict[str, Any], *, generated: bool) -> str:
         f"{sum(facts['swapped'].values()):,} texts have a swap: {listed(facts['swapped'])}",
         *(f"{what}: {count:,}" for what, count in facts["notes"].items()),
         *(
-            f"{sign} {text[:160]}"
+            f"{sign} {text}"
             for example in facts["examples"]
-            for sign, text in zip(("e.g.", "  ->"), example, strict=True)
+            for sign, text in zip(("e.g.", "  ->"), _around_change(*example), strict=True)
         ),
     ]
     return "\n    ".join(map(printable, lines))
+
+
+def _around_change(text: str, swap: str) -> list[str]:
+    """The part of a text and of its swap where they first differ."""
+    change = next((index for index, letter in enumerate(text) if letter != swap[index : index + 1]), len(text))
+    start = text.rfind(" ", 0, max(0, change - 40)) + 1
+    return [("..." if start else "") + shown[start : start + 160] for shown in (text, swap)]

@@ -9,6 +9,7 @@ from glif_pipeline.methods.shared.network import Affine
 from glif_pipeline.methods.shared.training_data import TrainingData
 
 _CHUNK = 16384
+_MOST_TERMS = 50
 
 
 @dataclass(frozen=True)
@@ -17,7 +18,7 @@ class LEACE(Method):
 
     def transform(self, data: TrainingData) -> Affine:
         if (data.swap_terms >= 0).any():
-            x, concept = data.swaps, data.swap_terms
+            x, concept = data.swaps, _commonest(data.swap_terms)
         else:
             data.need_groups()
             known = data.usable & (data.groups >= 0)
@@ -29,3 +30,10 @@ class LEACE(Method):
             fitter.update(rows, functional.one_hot(codes, len(values)))
         matrix = fitter.eraser.P.T
         return Affine(matrix.float(), (fitter.mean_x - fitter.mean_x @ matrix).float())
+
+
+def _commonest(terms: torch.Tensor) -> torch.Tensor:
+    """The rarer terms count as one. Each term costs a direction, so a long list would erase every feature."""
+    values, counts = terms.unique(return_counts=True)
+    kept = values[counts.argsort(descending=True, stable=True)[:_MOST_TERMS]]
+    return terms.where(torch.isin(terms, kept), -1)

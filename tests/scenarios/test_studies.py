@@ -28,7 +28,9 @@ def hub(tmp_path, fresh):
 def shrink(project, study, encoder, **changes):
     changes = {"encoder": str(encoder), "seeds": 1, "steps": 10, "batch_size": 32} | changes
     project.set({f"studies.{study}.{key}": value for key, value in changes.items()})
-    project.set({"study": study, "selection.budget": 1, "datasets.bios": {"source": "bias_in_bios", "swap": "gender"}})
+    project.set(
+        {"study": study, "selection.budget": 1, "datasets.bios": {"source": "bias_in_bios", "swap": "gender_words"}}
+    )
     project.set({f"datasets.{name}.verify": False for name in ("toxicity", "toxicity_sample")})
 
 
@@ -76,7 +78,7 @@ def test_kaggle_s_two_layouts(fresh):
     rows.assign(target=0.1 + 0.6 * toxic, **shares).to_csv(fresh.folder / "unintended_bias.csv", index_label="id")
     names = ["toxic_comment", "unintended_bias"]
     for name in names:
-        fresh.set({f"datasets.{name}": {"source": f"kaggle_{name}", "files": [f"{name}.csv"], "swap": "identity"}})
+        fresh.set({f"datasets.{name}": {"source": f"kaggle_{name}", "files": [f"{name}.csv"], "swap": "dixon"}})
     fresh.set({"studies.small.datasets": names})
     fresh.run()
     first, second = (fresh.metrics()[name]["clp"] for name in names)
