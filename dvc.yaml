@@ -38,7 +38,7 @@ stages:
     outs:
       - results/report: {persist: true}
 metrics:
-  - results/report/metrics.json
+  - results/report/headline.json
 plots:
   - frontier:
       template: scatter

@@ -169,6 +169,32 @@ def test_an_audit_finds_the_runs_consistency_and_sets_the_exit_code(project, dat
     assert main([*command, "--threshold", str(metrics["consistency"] + 0.001)]) == 1
 
 
+def test_the_advised_model_is_exported_with_its_calibration_and_cut_off(project, data, tmp_path, monkeypatch):
+    (advice,) = json.loads((project / "results/report/recommendation.json").read_text()).values()
+    method, seed = advice["method"] or advice["reference"], advice["seed"]
+    (tmp_path / "model").mkdir()
+    monkeypatch.chdir(tmp_path / "model")
+    assert main(["export", "--to", ".", "--out", str(project)]) == 0
+    ran = pd.read_parquet(only(project, f"results/evaluate/*/{method}/seed{seed}/pred*"))
+    texts = pd.read_csv(data)[TEXT][ran["source_row"]]
+    found = TextClassifier(".").predict(texts)
+    assert found["prediction"].tolist() == ran["prediction"].tolist()
+    chance, truth = found[f"probability_{advice['positive']}"], ran["label"] == advice["positive"]
+    assert ((chance > advice["cutoff"]) == (found["prediction"] == advice["positive"])).all()
+    assert chance.mean() == pytest.approx(truth.mean(), abs=0.1)
+    strict = TextClassifier(".", cutoff=chance.quantile(0.9)).predict(texts)
+    assert (strict["prediction"] == advice["positive"]).mean() == pytest.approx(0.1, abs=0.02)
+
+
+def test_a_second_export_keeps_a_user_s_files_and_uploads_none(project, model):
+    for name in ("code/hook.py", "private.csv"):
+        (model / name).write_text("mine")
+    assert main(["export", "--method", "veil", "--to", str(model), "--out", str(project)]) == 0
+    assert (model / "code/hook.py").read_text() == (model / "private.csv").read_text() == "mine"
+    uploaded = {path.name for path in (project / "mlruns").rglob("*")}
+    assert "glif.json" in uploaded and not uploaded & {"hook.py", "private.csv"}
+
+
 def test_export_refuses_what_it_cannot_do(project, tmp_path, capsys):
     (tmp_path / "mine.txt").write_text("kept")
     for method, cause in (("glif", "glif smooth"), ("leace", "has no method"), ("clp", "not an exported model")):

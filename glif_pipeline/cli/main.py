@@ -17,7 +17,7 @@ from glif_pipeline.runtime.telemetry import turn_off_telemetry
 _TABLE = "CSV, TSV, JSON, JSON Lines, Parquet or xlsx, compressed or not"
 _EXAMPLE = """from a file to a served model:
   glif run --data comments.csv --text text --label toxic --swap identity
-  glif export --method clp --to model
+  glif export --to model
   glif predict model new.csv --text text --to predictions.csv"""
 
 
@@ -80,10 +80,10 @@ def parser() -> argparse.ArgumentParser:
     init.add_argument("folder", type=Path, metavar="DIR")
 
     export = command("export", "save a trained method as a model folder that predicts from raw text", project=True)
-    export.add_argument("--method", required=True, metavar="NAME", help="a method of the last run, other than GLIF's")
+    export.add_argument("--method", metavar="NAME", help="a method of the last run (default: the one that it advises)")
     export.add_argument("--to", required=True, type=Path, metavar="MODEL", help="the folder to make")
     export.add_argument("--dataset", metavar="NAME", help="needed if the run had several")
-    export.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
+    export.add_argument("--seed", type=int, metavar="N", help="default: the advised one, or with --method 0")
 
     swaps = command("swaps", "write the counterfactuals of a table's texts")
     table(swaps)

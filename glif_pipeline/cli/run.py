@@ -14,6 +14,7 @@ from glif_pipeline.counterfactuals.spec import CHOICES, with_absolute_paths
 from glif_pipeline.pipeline import fingerprints
 from glif_pipeline.pipeline.job import PRIVATE
 from glif_pipeline.pipeline.store import write_atomically
+from glif_pipeline.pipeline.terminal import OUT_VARIABLE
 from glif_pipeline.runtime.errors import GlifError
 from glif_pipeline.settings.defaults import PROJECT, read_params
 from glif_pipeline.settings.load import load, merged, study_name
@@ -36,6 +37,8 @@ def main(options: Namespace) -> None:
     command += ["--cores", str(options.cores or "all"), "--quiet", "rules", "progress", "host"]
     if options.profile:
         command += ["--profile", str(_profile(options.profile, options.out))]
+    if options.out.resolve() != Path.cwd().resolve():
+        os.environ[OUT_VARIABLE] = str(options.out)
     os.chdir(options.out)
     os.execv(sys.executable, command)
 

@@ -26,6 +26,10 @@ class Decision:
     #: The positions of the outputs that can flag a text. Those of a softmax do so by the sum of their probabilities.
     outputs: tuple[int, ...] = ()
     cutoff: float = 0.5
+    #: Of two classes, the one that a cut-off is for.
+    positive: int | None = None
+    #: What calibration has added to the logits for how common each class is. The plain decision leaves it out.
+    offsets: tuple[float, ...] = ()
 
     def changed(self, outputs: Sequence[str] | str = (), cutoff: float | None = None) -> "Decision":
         """With a user's choices, where there are any."""
@@ -37,7 +41,7 @@ class Decision:
         if not self.multi_label and cutoff is not None and not chosen:
             if len(self.classes) > 2:
                 raise GlifError(f"Say with --outputs which class the cut-off is for: {', '.join(self.classes)}.")
-            chosen = (1,)
+            chosen = (1 if self.positive is None else self.positive,)
             log.info("The cut-off is for the class %s. --outputs chooses the other.", self.classes[chosen[0]])
         return replace(self, outputs=chosen, cutoff=self.cutoff if cutoff is None else cutoff)
 
@@ -52,14 +56,14 @@ class Decision:
             names = names[self._chosen]
             return np.array([", ".join(names[row]) or NONE for row in self._excess(logits) > 0], object)
         if not self.outputs:
-            return names[logits.argmax(1)]
+            return names[self._even(logits).argmax(1)]
         return np.array(self._sides, object)[(self._excess(logits)[:, 0] >= 0).astype(int)]
 
     def margins(self, logits: np.ndarray) -> np.ndarray:
         """Each text's distance, in logits, from another label."""
         if self.multi_label or self.outputs:
             return np.abs(self._excess(logits)).min(1)
-        return np.ptp(np.sort(logits)[:, -2:], axis=1)
+        return np.ptp(np.sort(self._even(logits))[:, -2:], axis=1)
 
     def true_labels(self, cells: pd.Series) -> pd.Series:
         """A column of labels in the words of `labels`, or missing. Compare the two with `agrees`.
@@ -81,6 +85,9 @@ class Decision:
 
     def agrees(self, truth: pd.Series, labels: np.ndarray) -> pd.Series:
         return (truth == labels) | ((truth == ANY) & (labels != NONE) & self.multi_label)
+
+    def _even(self, logits: np.ndarray) -> np.ndarray:
+        return logits - np.array(self.offsets) if self.offsets else logits
 
     @property
     def _chosen(self) -> list[int]:

@@ -1,6 +1,7 @@
 """A model that predicts from raw text: an export of either kind, or any Hugging Face text classifier."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -39,7 +40,10 @@ class TextClassifier(Scorer):
             length = described.get("max_length") if max_length is None else max_length
             self._model = HubModel(self.folder, length, Hardware.choose(device), multi_label)
         self.tokenizer = self._model.tokenizer
-        self.decision = self._model.decision.changed(outputs, cutoff)
+        stated = self._model.decision
+        positive = stated.classes.index(described["positive"]) if described.get("positive") else None
+        stated = replace(stated, positive=positive, offsets=tuple(described.get("offsets", ())))
+        self.decision = stated.changed(outputs, cutoff)
 
     def logits(self, texts: Sequence[str], tokens: Sequence[Tokens] | None = None) -> np.ndarray:
         return self._model.logits(texts, tokens, self.decision.margins)

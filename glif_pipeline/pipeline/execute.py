@@ -21,7 +21,18 @@ from glif_pipeline.runtime import ownership
 from glif_pipeline.runtime.errors import GlifError
 from glif_pipeline.runtime.source_files import PACKAGE
 
-_LIBRARIES = ("glif_pipeline", "torch", "transformers", "geomloss", "numpy", "pandas", "scipy", "snakemake")
+_LIBRARIES = (
+    "glif_pipeline",
+    "torch",
+    "transformers",
+    "geomloss",
+    "numpy",
+    "pandas",
+    "scipy",
+    "snakemake",
+    "faker",
+    "textblob",
+)
 
 
 def request(job: Job, threads: int) -> dict[str, Any]:

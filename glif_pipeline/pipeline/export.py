@@ -1,15 +1,16 @@
 """Assemble a model folder from a run's results. The folder is an MLflow model too."""
 
 import os
-import shutil
 import tempfile
 import warnings
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+from glif_pipeline.deploy.calibrated import save_classifier, save_network
 from glif_pipeline.deploy.layout import DESCRIPTION, ENCODER, FORMAT_VERSION, WEIGHTS
 from glif_pipeline.encoding.weights import copy_model
+from glif_pipeline.evaluation.calibration import Calibration
 from glif_pipeline.pipeline.job import RECORD, read_json, write_json
 from glif_pipeline.pipeline.study import Study
 from glif_pipeline.pipeline.tracking import Tracker
@@ -18,16 +19,15 @@ from glif_pipeline.runtime.errors import GlifError
 from glif_pipeline.runtime.source_files import PACKAGE
 
 _NEEDED = ("torch", "transformers", "huggingface_hub", "sentencepiece", "numpy", "pandas", "scipy", "mlflow")
+_PROVENANCE = ("job", "settings", "sources", "code", "libraries", "device", "precision")
 _FORMAT_1_FILES = (
     *(DESCRIPTION, WEIGHTS, "MLmodel", "conda.yaml", "python_env.yaml", "requirements.txt", "code/glif_pipeline/**/*"),
     *(f"{ENCODER}/*.{suffix}" for suffix in ("json", "txt", "model", "safetensors", "bin")),
 )
 
 
-def export(project: Path, method: str, dataset: str | None, seed: int, target: Path) -> dict[str, Any]:
+def export(study: Study, dataset: str, method: str, seed: int, target: Path) -> dict[str, Any]:
     """Returns the model's description."""
-    study = Study(project)
-    dataset = study.dataset(dataset)
     result = read_json(study.evaluation(dataset, method, seed) / "result.json")
     if result["model"].startswith("smooth/"):
         raise GlifError(
@@ -38,27 +38,35 @@ def export(project: Path, method: str, dataset: str | None, seed: int, target: P
     _check_target(target)
     trained = study.folder(result["model"])
     record = read_json(trained / RECORD)
-    description: dict[str, Any] = {
-        "study": study.settings["study"],
-        "dataset": dataset,
-        "method": method,
-        "seed": seed,
-        "format_version": FORMAT_VERSION,
-        "classes": read_json(study.folder(record["inputs"]["prepare"]) / "card.json")["classes"],
-        "max_length": record["settings"]["max_length"],
-        "precision": record["settings"]["precision"],
-        "veil": read_json(trained / "model.json")["veil"],
-        "setting": result["setting"],
-        "test_metrics": result["metrics"],
-        "provenance": {
-            key: record[key] for key in ("job", "settings", "sources", "code", "libraries", "device", "precision")
-        },
-    }
+    classes = read_json(study.folder(record["inputs"]["prepare"]) / "card.json")["classes"]
+    # Results of layout 1 have no calibration, no positive class and no pooling but the mean.
+    calibration = Calibration(**result.get("calibration", {"temperature": 1, "offsets": [0] * len(classes)}))
+    positive, pooling = result.get("positive"), record["sources"]["encoder"].get("pooling", ["mean"])
     with ownership.drafting(target) as folder:
-        _save_as_mlflow_model(folder, description["classes"])
-        pooling = record["sources"]["encoder"].get("pooling", ["mean"])  # What the features were made with.
-        copy_model(study.encoder(record), folder / ENCODER, pooling)
-        shutil.copyfile(trained / WEIGHTS, folder / WEIGHTS)
+        _save_as_mlflow_model(folder, classes)
+        if result["model"].startswith("tune/"):
+            files = [Path(name).name for name in record["outputs"] if name.startswith("model/")]
+            calibration = save_classifier(trained / "model", files, folder, calibration)
+        else:
+            calibration = save_network(trained, folder, calibration)
+            copy_model(study.encoder(record), folder / ENCODER, pooling)
+        description = {
+            "format_version": FORMAT_VERSION,
+            "study": study.settings["study"],
+            "dataset": dataset,
+            "method": method,
+            "seed": seed,
+            "classes": classes,
+            "positive": positive,
+            "cutoff": None if positive is None else calibration.cutoff(classes.index(positive)),
+            "offsets": calibration.offsets,
+            "max_length": record["settings"]["max_length"],
+            "precision": record["settings"]["precision"],
+            "veil": read_json(trained / "model.json")["veil"],
+            "setting": result["setting"],
+            "test_metrics": result["metrics"],
+            "provenance": {key: record[key] for key in _PROVENANCE},
+        }
         write_json(folder / DESCRIPTION, description)
     return description
 

@@ -13,7 +13,7 @@ from typing import Any
 from glif_pipeline.pipeline import plan, precision, resources, results, store, tracking
 from glif_pipeline.pipeline.execute import check_files, request
 from glif_pipeline.pipeline.job import PLACES, PRIVATE, RECORD, RESULTS, Job, place_of, read_json
-from glif_pipeline.pipeline.terminal import say
+from glif_pipeline.pipeline.terminal import say, with_out
 from glif_pipeline.pipeline.workers import Workers, visible_gpus
 from glif_pipeline.runtime import ownership
 from glif_pipeline.runtime.errors import GlifError
@@ -166,7 +166,7 @@ class Run:
         return superseded
 
     def show_report(self) -> None:
-        say((RESULTS / "report" / "tables.txt").read_text(encoding="utf-8"), sys.stdout)
+        say(with_out((RESULTS / "report" / "tables.txt").read_text(encoding="utf-8")), sys.stdout)
         say(f"Report: {(RESULTS / 'report' / 'index.html').resolve()}")
 
     def track(self) -> None:

@@ -19,7 +19,7 @@ class Study:
         self.settings, self._inputs, self._project = report["settings"], report["inputs"], project
         self._titles = [part["title"] for part in self.settings["parts"]]
         self._places = {results.stored_as(record): place for place, record in results.published(project).items()}
-        self.report = f"report/{report['job']}"
+        self._report, self._report_files = f"report/{report['job']}", report["outputs"]
 
     def dataset(self, title: str | None) -> str:
         if title is None and len(self._titles) > 1:
@@ -27,6 +27,12 @@ class Study:
         if title is not None and title not in self._titles:
             raise unknown("data set", title, self._titles)
         return title or self._titles[0]
+
+    def advice(self, dataset: str) -> dict[str, Any] | None:
+        """This data set's entry in recommendation.json, which results of layout 1 lack."""
+        if "recommendation.json" not in self._report_files:
+            return None
+        return read_json(self.folder(self._report) / "recommendation.json")[dataset]
 
     def evaluation(self, dataset: str, method: str, seed: int) -> Path:
         if method not in self.settings["methods"]:

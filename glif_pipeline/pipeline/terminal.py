@@ -2,6 +2,8 @@
 
 import logging
 import os
+import re
+import shlex
 import signal
 import sys
 import threading
@@ -9,6 +11,8 @@ from typing import Any, TextIO
 
 from glif_pipeline.runtime.progress import log
 
+#: How `glif run` tells the workflow its --out, as it was typed.
+OUT_VARIABLE = "GLIF_OUT"
 #: Raised into Snakemake for a job whose real error is shown when the run ends.
 JOB_FAILED = "The job failed; its error is at the end of the run."
 _NO_NEWS = (
@@ -31,6 +35,14 @@ def say(text: str, stream: TextIO | None = None) -> None:
         with open(os.devnull, "w") as nowhere:  # noqa: PTH123
             for number in (1, 2):
                 os.dup2(nowhere.fileno(), number)
+
+
+def with_out(text: str) -> str:
+    """The report's commands, made to work from where `glif run` was typed."""
+    if not (out := os.environ.get(OUT_VARIABLE)):
+        return text
+    text = re.sub(r"(?m)^ +glif export .*", lambda line: f"{line[0]} --out {shlex.quote(out)}", text)
+    return text.replace("In the run's folder, this exports", "This exports")
 
 
 def show_messages() -> None:
