@@ -30,12 +30,13 @@ def _axes(title: str, x: str, y: str, methods: int) -> tuple[Figure, Axes]:
     axes = figure.add_subplot(xlabel=x, ylabel=y)
     axes.set_title(printable(title), parse_math=False, loc="left", fontsize=11)
     axes.spines[["top", "right"]].set_visible(False)
+    axes.margins(0.08)
     axes.grid(alpha=0.25)
     return figure, axes
 
 
 def _finish(figure: Figure) -> Figure:
-    figure.legend(loc="outside lower center", ncols=4, frameon=False, fontsize=9, columnspacing=1, handlelength=1.4)
+    figure.legend(loc="outside lower center", ncols=4, frameon=False, fontsize=9, columnspacing=1, markerscale=0.7)
     return figure
 
 

@@ -22,8 +22,8 @@ _LATEX = {
     "]": "{]}",
     "*": "{*}",
     "±": r"$\pm$",
-    "†": r"\dag{}",
-    "‡": r"\ddag{}",
+    "†": r"$\dagger$",
+    "‡": r"$\ddagger$",
 }
 #: What pdfLaTeX cannot set without further packages.
 _BEYOND_PDFLATEX = re.compile(r"[^ -~À-ÏÑ-ÖØ-Ýß-ïñ-öø-ýÿ]+")
@@ -32,7 +32,10 @@ _BEYOND_PDFLATEX = re.compile(r"[^ -~À-ÏÑ-ÖØ-Ýß-ïñ-öø-ýÿ]+")
 def _joined(table: Table) -> pd.DataFrame:
     blocks = [cells.assign(data=heading) for heading, cells in table.blocks]
     joined = pd.concat(blocks or [pd.DataFrame(columns=["data"])], ignore_index=True).fillna("")
-    return joined[sorted(joined.columns, key=lambda name: {"data": 0, "n": 2, "advice": 2}.get(name, 1))]
+    fullest_first = [name for cells in sorted(blocks, key=lambda cells: -cells.shape[1]) for name in cells]
+    return joined[
+        sorted(dict.fromkeys([*fullest_first, "data"]), key=lambda name: {"data": 0, "n": 2, "advice": 2}.get(name, 1))
+    ]
 
 
 def _grid(cells: pd.DataFrame) -> list[list[str]]:
@@ -78,12 +81,13 @@ def latex(table: Table) -> str:
     columns = list(joined.columns[1:]) or [""]
     caption = [table.title.partition(". ")[2] + ".", *table.notes]
     caption += ["The best value of an unmarked method is bold."] * bool(table.blocks)
+    size, gap = ("small", 3) if len(columns) < 7 else ("scriptsize", 3 if len(columns) < 9 else 1.5)
     lines = [
         r"% Needs \usepackage{booktabs}.",
         r"\begin{table}",
         rf"\caption{{{_tex(' '.join(caption))}}}",
         rf"\label{{tab:glif-{table.name}}}",
-        rf"\centering\{'small' if len(columns) < 7 else 'scriptsize'}\setlength{{\tabcolsep}}{{3pt}}",
+        rf"\smallskip\centering\{size}\setlength{{\tabcolsep}}{{{gap}pt}}",
         rf"\begin{{tabular}}{{l{'r' * (len(columns) - 1)}}}",
         r"\toprule",
         " & ".join(_stacked(header.split(" ", 1)) for header in columns) + r" \\",

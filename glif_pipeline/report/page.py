@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from glif_pipeline.evaluation.intervals import share
 from glif_pipeline.report.answer import answer
 from glif_pipeline.report.findings import Findings, SeedResult
 from glif_pipeline.report.glossary import explained
@@ -77,7 +78,7 @@ def _section(part: Findings, *, several: bool) -> Section:
         key_figures([model.result.metrics for model in models.values()]),
         who_is_affected(affected, classes, classes.index(positive) if positive else None),
         {title: found for title, found in examples.items() if found},
-        {"Swaps that change the label, by the identity put in": _flips_by_identity(affected), **_errors(part)},
+        _flips_by_target(affected) | _errors(part),
         {method: _hidden(part, model) for method, model in seeds.items() if model.result.hidden_words},
     )
 
@@ -114,13 +115,21 @@ def _counted(counts: pd.Series, totals: pd.Series) -> list[str]:
     return [f"{count:,.0f} ({count / total:.0%})" for count, total in zip(counts, totals, strict=True)]
 
 
-def _flips_by_identity(affected: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-    tables = {method: table.query("swaps > 0").groupby(["kind", "name"]).first() for method, table in affected.items()}
-    first = next(iter(tables.values()))
-    first = first.loc[(first["flips"] / first["swaps"]).sort_values(ascending=False, kind="stable").index]
-    columns = {"identity": first.index.get_level_values("name"), "swaps": [f"{count:,}" for count in first["swaps"]]}
-    flips = {method: _counted(table["flips"].loc[first.index], first["swaps"]) for method, table in tables.items()}
-    return pd.DataFrame(columns | flips)
+def _flips_by_target(affected: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
+    """By the axis of what a swap puts in, where there are several, and by the identity."""
+    lines = {method: table.query("swaps > 0").drop_duplicates(["kind", "name"]) for method, table in affected.items()}
+    found = {}
+    for title, key in (("axis", "axis"), ("identity", "name")):
+        sums = {method: table.groupby(key)[["flips", "swaps"]].sum() for method, table in lines.items()}
+        first = next(iter(sums.values()))
+        # By the interval's lower end, so that one flip in one swap does not lead.
+        least = first.apply(lambda line: share(line["flips"], line["swaps"]).low, axis=1)
+        first = first.loc[least.sort_values(ascending=False, kind="stable").index]
+        columns = {title: first.index, "swaps": [f"{count:,}" for count in first["swaps"]]}
+        columns |= {method: _counted(table["flips"][first.index], first["swaps"]) for method, table in sums.items()}
+        if len(first) > 1 or key == "name":
+            found[f"Swaps that change the label, by the {title} put in"] = pd.DataFrame(columns)
+    return found
 
 
 def _errors(part: Findings) -> dict[str, pd.DataFrame]:
