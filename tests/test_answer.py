@@ -113,6 +113,11 @@ def test_the_test_split_can_withhold_the_pick_and_never_picks_another(on_test, w
     assert "--method baseline" in answer(part, several=False).command
 
 
+def test_a_large_loss_that_few_texts_cannot_bound_asks_for_more_data():
+    part = findings({"veil": Rates(0, 0.83)}, test_texts=80, baseline=Rates(0.4), veil=Rates(0))
+    assert part.advice.withheld == Objection.UNSURE_COST and "bring more data" in said(part)
+
+
 def recommended(rates, rivals, seeds, spread, runs):
     """The share of simulated runs that recommend one of several methods with these rates."""
     rng, count = np.random.default_rng([rivals, seeds]), 0

@@ -14,6 +14,8 @@ from glif_pipeline.evaluation.records import Rules
 
 #: About ten probes of a thousand. A rise this small is no harm.
 PROBE_MARGIN = 0.01
+#: However few the test texts, noise excuses no more of a loss of accuracy than this beyond the limit.
+_MOST_NOISE = 0.02
 
 
 class Objection(StrEnum):
@@ -21,6 +23,7 @@ class Objection(StrEnum):
     PROBES = "fails the probes"
     ACCURACY = "costs accuracy"
     NO_GAIN = "no fewer flips"
+    UNSURE_COST = "may cost accuracy"
     FEW_TEXTS = "gain not confirmed"
     FEW_SEEDS = "gain within seed noise"
 
@@ -98,9 +101,9 @@ def fails_probes(own: Mapping[str, float], reference: Mapping[str, float]) -> bo
 def _on_validation(model: Scored, others: Sequence[Scored], rules: Rules) -> Objection | None:
     if model.constant:
         return Objection.CONSTANT
-    if fails_probes(model.metrics, others[0].metrics):
-        return Objection.PROBES
     for other in others:
+        if fails_probes(model.metrics, other.metrics):
+            return Objection.PROBES
         if model.metrics.get("consistency", 0) <= other.metrics.get("consistency", 1):
             return Objection.NO_GAIN
         change = difference_in("fair_accuracy", [model.rows], [other.rows], rules)
@@ -128,6 +131,8 @@ def _on_test(test: Models, method: str, reference: str, seed: int, competing: in
         return Objection.PROBES
     if accuracy.high < -rules.max_accuracy_loss:
         return Objection.ACCURACY
+    if accuracy.value < -rules.max_accuracy_loss - _MOST_NOISE:
+        return Objection.UNSURE_COST
     if gain.low <= 0:
         return Objection.FEW_TEXTS
     # A lucky seed is as lucky on the test texts, so they cannot tell it from a better method. The spread between

@@ -98,6 +98,7 @@ def _headline(part: Findings) -> str:
     return {
         Objection.PROBES: f"{keep}: {pick} did best on validation, but does more harm on the test probes.",
         Objection.ACCURACY: f"{keep}: {pick} did best on validation, but loses too much accuracy on the test texts.",
+        Objection.UNSURE_COST: f"{keep}, or bring more data: {pick} may cost much accuracy.",
         Objection.FEW_TEXTS: f"{keep}, or bring more data: the test texts do not confirm a gain for {pick}.",
         Objection.FEW_SEEDS: f"{keep}, or train more seeds: the gain of {pick} may be a lucky seed's.",
     }[advice.withheld]
