@@ -102,6 +102,7 @@ def test_parquet_types_keep_their_values(tmp_path):
         'Export of text, March\n\ntext;label\n"a, b; c\nd";x\ne;y\n',
         'Export,,\n LABEL ,"row\nid",Text\xa0\nx,1,"a, b; c\nd"\ny,2,e\n',
         'text,label\n"a, b; c\nd",x,\ne,y,\n',
+        'text,label\r\r\n"a, b; c\nd",x,\r\r\ne,y,\r\r\n',
         'text,label,\n"a, b; c\nd",x\ne,y\n',
         'label, text\nx, "a, b; c\nd"\ny, e\n',
     ],
@@ -369,6 +370,10 @@ def test_a_first_accent_far_into_the_file(tmp_path, encoding):
 )
 def test_json_as_pandas_writes_it(tmp_path, options):
     assert_frame_equal(read(tmp_path, AWKWARD.to_json(**options), name="t.json"), AWKWARD)
+
+
+def test_a_lone_row_with_a_list_of_objects_is_one_row(tmp_path):
+    assert read(tmp_path, '{"text": "a", "spans": [{"text": "b"}]}', ["text"], name="t.jsonl")["text"].tolist() == ["a"]
 
 
 def test_half_an_emoji_costs_one_character(tmp_path):

@@ -17,17 +17,18 @@ from glif_pipeline.tables.headers import Wanted, folded
 from glif_pipeline.tables.limits import MAX_ROW_BYTES, check_shape, too_long
 
 _BETWEEN = re.compile(r"[\s,\[\]\ufeff]*")
+_OBJECT_STARTS = (b'{"', b'{ "', b"{\n", b"{}")  # Counting them is far quicker than parsing.
 _HALF_ESCAPE, _HALF_CHARACTER = re.compile(r"\\u[dD][89a-fA-F]"), re.compile("[\ud800-\udfff]")
 _FIX = 'Give one object a row, like {"text": "...", "label": "..."}, in an array or each on a line.'
 
 
 def read_json(data: bytes, wanted: Wanted, path: Path) -> Iterator[pd.DataFrame]:
     """A key that a row lacks is an empty cell."""
-    check_shape(path, data.count(b'{"') + data.count(b"{\n") + data.count(b"{}"))
+    check_shape(path, sum(map(data.count, _OBJECT_STARTS)))
     asked, column_of = {folded(name): name for name in wanted.names}, dict[str, str]()
 
     def rows() -> Iterator[dict[str, Any]]:
-        for number, (line, record) in enumerate(_objects(data, path), 1):
+        for number, (line, record) in enumerate(_objects(data, wanted, path), 1):
             if new := [key for key in record if key not in column_of]:
                 column_of.update({key: asked.get(folded(key), key) for key in new})
             if new or number % 1000 == 0:
@@ -46,7 +47,7 @@ def read_json(data: bytes, wanted: Wanted, path: Path) -> Iterator[pd.DataFrame]
         wanted.locate(list(dict.fromkeys(column_of.values())), str(path))
 
 
-def _objects(data: bytes, path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+def _objects(data: bytes, wanted: Wanted, path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each row with its line. A window moves over the text, which bounds what one row can cost."""
     text, decoder = (
         io.TextIOWrapper(io.BytesIO(data), "utf-8"),
@@ -77,17 +78,17 @@ def _objects(data: bytes, path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
                 log.warning("%s, line %d: half of a character, as of a cut emoji, is read as \ufffd.", path, line)
                 record = json.loads(mended)
         whole_file = end - start > len(window) / 2 and not more and window.strip() == window[start:end]
-        for row in _unwrapped(record) if whole_file else [record]:
+        for row in _unwrapped(record, wanted) if whole_file else [record]:
             yield line, row
         line, start = line + window.count("\n", start, end), end
     if re.match(rb"\s*\[", data) and not data[-1000:].rstrip().endswith(b"]"):
         raise GlifError(f"{path} is cut short: its array is not closed. Export it again.")
 
 
-def _unwrapped(record: dict[str, Any]) -> list[dict[str, Any]]:
+def _unwrapped(record: dict[str, Any], wanted: Wanted) -> list[dict[str, Any]]:
     """The rows of a file that is one object: {"data": [rows]}, or columns as pandas writes them by default."""
     tables = [rows for rows in record.values() if isinstance(rows, list) and rows and {*map(type, rows)} == {dict}]
-    if len(tables) == 1:
+    if len(tables) == 1 and not wanted.is_header(list(record)):
         return tables[0]
     if {*map(type, record.values())} in ({dict}, {list}) and len({*map(len, record.values())}) == 1:
         return pd.DataFrame(record, dtype=object).to_dict("records")
