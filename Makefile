@@ -5,7 +5,7 @@ INSTALLED := .venv/.installed
 SNAKEMAKE := .venv/bin/snakemake --cores all --quiet rules progress host
 PYTEST := OMP_WAIT_POLICY=passive .venv/bin/pytest --numprocesses 2 --dist loadfile
 
-.PHONY: run test lint theory scenarios slurm rehearsal bench install
+.PHONY: run test lint theory scenarios slurm rehearsal bench gpu install
 
 run: $(INSTALLED)
 	$(SNAKEMAKE) $(if $(STUDY),--config study=$(STUDY))
@@ -35,6 +35,12 @@ rehearsal: $(INSTALLED)
 bench: $(INSTALLED)
 	.venv/bin/pip install --quiet --constraint constraints.txt --editable '.[bench]'
 	GLIF_BENCH_DATA="$(DATA)" .venv/bin/python -m benchmarks $(ONLY)
+
+# With the node's own Python, as a GPU node may have no network to install from.
+gpu:
+	$(PYTHON) -c 'import sys, torch; sys.exit(0 if torch.cuda.is_available() else "torch sees no GPU here.")'
+	HF_HUB_OFFLINE=1 $(PYTHON) -m pytest -q tests/test_gpu*.py
+	HF_HUB_OFFLINE=1 $(PYTHON) -m benchmarks.gpu
 
 install: $(INSTALLED)
 

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from statistics import mean
 from typing import Any
 
+from glif_pipeline.runtime.startup import set_up_process
+
 #: Does the untimed set-up, and returns the work to time.
 Contender = Callable[[], Callable[[], Any]]
 OURS = "ours"
@@ -27,6 +29,7 @@ class Measured:
 
 def _set_up(contender: Contender) -> None:
     global _work
+    set_up_process()  # As the command line and the workers do. The peers gain from its allocator too.
     _work = contender()
 
 

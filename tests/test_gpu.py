@@ -5,7 +5,7 @@ import pytest
 import torch
 from tiny_models import TEXTS, build
 
-from glif_pipeline import Encoder, FairClassifier, FairMetric, TextClassifier, smooth
+from glif_pipeline import Encoder, FairClassifier, FairMetric, TextClassifier
 from glif_pipeline.methods.shared.sampling import Draws
 from glif_pipeline.methods.shared.training_data import TrainingData
 from glif_pipeline.runtime.hardware import Hardware
@@ -18,6 +18,12 @@ from glif_pipeline.veil.rewrite import Veil
 _DEFAULTS = read_params()["methods"]
 BLOCKS = {name: block for name in _DEFAULTS if (block := resolve(name, _DEFAULTS)).kind in ("features", "rewriting")}
 X, NOISE = torch.randn(2, 300, 16, generator=torch.Generator().manual_seed(0))
+
+
+def default_method(name):
+    block = resolve(name, _DEFAULTS)
+    pytest.importorskip(block.module)  # A bare GPU node lacks the libraries of `wda` and `leace`.
+    return method_class(block.module)(**block.candidates(1)[0])
 
 
 def trained(name, steps, device, precision):
@@ -34,7 +40,7 @@ def trained(name, steps, device, precision):
         unlabelled=NOISE,
         rank=3,
     )
-    method = method_class(BLOCKS[name].module)(**BLOCKS[name].candidates(1)[0])
+    method = default_method(name)
     return loop.train(method, data, loop.Training(steps, 64, 1e-3, 64, 3), 0, Hardware.choose(device, precision))[0]
 
 
@@ -107,6 +113,7 @@ def test_draws(gpu):
 
 
 def test_the_estimator(gpu):
+    pytest.importorskip("pydantic")
     x, y = X.numpy(), (X[:, 1] > 0).numpy()
     options = {"steps": 6, "batch_size": 32, "hidden": 16, "metric_rank": 3, "precision": "fp32"}
     expected, found = (
@@ -116,13 +123,14 @@ def test_the_estimator(gpu):
     np.testing.assert_allclose(found, expected, atol=0.01)
 
 
-@pytest.mark.parametrize("normalised", [False, True])
-def test_glif(gpu, normalised):
+@pytest.mark.parametrize("name", ["glif", "glif_nrw"])
+def test_glif(gpu, name):
     generator = torch.Generator().manual_seed(0)
     x = torch.randn(600, 96, generator=generator).repeat(5, 1) + 0.01 * torch.randn(3000, 96, generator=generator)
     logits, metric = torch.randn(3000, 3, generator=generator), FairMetric(torch.eye(96)[:, :2])
-    expected, found = (smooth(logits, x.to(on), metric, threshold=1, normalised=normalised) for on in ("cpu", "cuda"))
-    torch.testing.assert_close(found, expected, atol=1e-4, rtol=1e-4)
+    expected, found = (default_method(name).apply(logits.numpy(), x.to(on), metric, 1) for on in ("cpu", "cuda"))
+    assert not np.allclose(expected, logits.numpy(), atol=0.1)
+    np.testing.assert_allclose(found, expected, atol=1e-4, rtol=1e-4)
 
 
 def test_encoders(folder, gpu):

@@ -95,15 +95,17 @@ def test_tokens_are_those_of_transformers_whatever_the_settings(bert, settings, 
     assert [np.frombuffer(tokens, np.int32).tolist() for tokens in Tokenizer(bert, None)(texts)] == expected
 
 
-def test_close_calls_are_the_models_own_even_where_rounding_is_large(tmp_path):
-    folder = build(tmp_path, change=lambda model: model.classifier.weight.mul_(300))
+@pytest.mark.parametrize("scale", [0.01, 1, 300])
+def test_close_calls_are_the_models_own_whatever_the_size_of_its_logits(tmp_path, scale):
+    folder = build(tmp_path, change=lambda model: model.classifier.weight.mul_(scale))
     tokens = Tokenizer(folder, None)([f"{first} {second}" for first in TEXTS[:20] for second in TEXTS[:20]])
     exact, rounded = (Classifier.open(folder, hardware) for hardware in (FP32, BF16))
     gaps = np.diff(exact.logits(tokens))[:, 0]
     line = np.median(gaps)
-    assert ((np.diff(rounded.logits(tokens))[:, 0] > line) != (gaps > line)).any()
+    rough = rounded.logits(tokens)
+    assert ((np.diff(rough)[:, 0] > line) != (gaps > line)).any()
     found = rounded.logits(tokens, lambda logits: np.abs(np.diff(logits)[:, 0] - line))
-    assert ((np.diff(found)[:, 0] > line) == (gaps > line)).all()
+    assert ((np.diff(found)[:, 0] > line) == (gaps > line)).all() and (found == rough).any()
 
 
 def remove(*names):

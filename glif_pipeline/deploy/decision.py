@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from glif_pipeline.data.positive import positive_class
 from glif_pipeline.runtime.errors import GlifError
 from glif_pipeline.runtime.progress import log
 
@@ -41,7 +42,8 @@ class Decision:
         if not self.multi_label and cutoff is not None and not chosen:
             if len(self.classes) > 2:
                 raise GlifError(f"Say with --outputs which class the cut-off is for: {', '.join(self.classes)}.")
-            chosen = (1 if self.positive is None else self.positive,)
+            positive = positive_class(self.classes, [1, 1]) if self.positive is None else self.positive
+            chosen = (1 if positive is None else positive,)
             log.info("The cut-off is for the class %s. --outputs chooses the other.", self.classes[chosen[0]])
         return replace(self, outputs=chosen, cutoff=self.cutoff if cutoff is None else cutoff)
 

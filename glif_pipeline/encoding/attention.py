@@ -38,6 +38,21 @@ class Attention:
         return context.index_select(0, self._back)
 
 
+def first_token_attention(x: Tensor, lengths: np.ndarray, queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
+    """The context [texts, heads, head width] of one query [texts, heads, head width] a text, without the values' bias.
+
+    x: [rows, width]. keys, values: the weights [heads, head width, width]. They are applied to the query and to the
+    weighted sum of x, once a text, so no token needs a key or a value.
+    """
+    probes = torch.einsum("thd,hdw->thw", queries * queries.shape[2] ** -0.5, keys)
+    sums, done = [], 0
+    for rows, length in runs(lengths):
+        states = x[rows].unflatten(0, (-1, length))
+        sums.append((probes[done : done + len(states)] @ states.mT).softmax(2) @ states)
+        done += len(states)
+    return torch.einsum("thw,hdw->thd", torch.cat(sums), values)
+
+
 def positions(lengths: np.ndarray) -> np.ndarray:
     """Each token's place in its text."""
     return np.arange(lengths.sum()) - (lengths.cumsum() - lengths).repeat(lengths)

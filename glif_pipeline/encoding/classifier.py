@@ -19,9 +19,10 @@ from glif_pipeline.encoding.tokenizer import TOKEN_BYTES, Segments, Tokens
 from glif_pipeline.runtime.errors import GlifError
 from glif_pipeline.runtime.hardware import Hardware
 
-_CLOSE_CALL = 0.25  # In logits: many times bf16's error in a usual model.
-_SAFETY = 4  # In another, a call is close within this many times the largest error seen.
-_CHECKED = 4  # So many texts at least are made again, to see that error.
+_CLOSE_CALL = 0.25  # In logits: about twice bf16's largest error in a trained model.
+# A model may have smaller or larger errors. As a multiple of the largest one seen, a close call is within these bounds.
+_SAFETY = 4, 16
+_SAMPLE = 8  # The closest calls, which are made again first to see that error.
 _FEW_TOKENS = 256  # Up to here, fp32 is done before the weights would be rounded.
 
 Forward = Callable[[Sequence[Tokens]], Tensor]
@@ -59,12 +60,13 @@ class Classifier:
         if margins is None:
             return logits
         left = margins(logits).astype(float)
-        close = np.union1d(np.flatnonzero(left < _CLOSE_CALL), left.argsort()[:_CHECKED])
+        checked = max(np.count_nonzero(left < _CLOSE_CALL), 1 + len(left) // 64)
+        close, error = left.argsort()[: min(checked, _SAMPLE)], 0.0
         while len(close):
             exact = self._run(self._exact, [tokens[index] for index in close])
-            error = np.abs(exact - logits[close]).max()
+            error = max(error, np.abs(exact - logits[close]).max())
             logits[close], left[close] = exact, np.inf
-            close = np.flatnonzero(left < _SAFETY * error)
+            close = np.flatnonzero(left <= np.clip(_CLOSE_CALL, _SAFETY[0] * error, _SAFETY[1] * error))
         return logits
 
     def _run(self, forward: Forward, tokens: Sequence[Tokens]) -> np.ndarray:

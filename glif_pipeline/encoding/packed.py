@@ -9,15 +9,15 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from glif_pipeline.encoding.attention import Attention, positions, runs
+from glif_pipeline.encoding.attention import Attention, first_token_attention, positions, runs
 from glif_pipeline.encoding.batches import flatten
-from glif_pipeline.encoding.bert import Bert, Layer, Pair
+from glif_pipeline.encoding.bert import Bert, Head, Layer, Pair
 from glif_pipeline.encoding.pooling import pool
 from glif_pipeline.encoding.tokenizer import Tokens
 from glif_pipeline.runtime.hardware import Hardware
 from glif_pipeline.runtime.linear import Activation, linear, packed
 
-_ROWS_MULTIPLE = 32  # oneDNN compiles a kernel for each shape, so keep the shapes few.
+_ROWS_MULTIPLE, _TEXTS_MULTIPLE = 32, 8  # oneDNN compiles a kernel for each shape, so keep the shapes few.
 Step = Callable[[Tensor], Tensor]
 
 
@@ -43,16 +43,34 @@ class _Layer:
         self._down = _linear(layer.down, hardware, reorder)
         self._norms = [_norm(pair, bert.epsilon, hardware.device) for pair in (layer.mix_norm, layer.down_norm)]
 
-    def __call__(self, x: Tensor, attention: Attention, wanted: Tensor | None = None) -> Tensor:
-        """The new states, of the `wanted` rows alone if they are given.
+    def __call__(self, x: Tensor, attention: Attention) -> Tensor:
+        return self.after_attention(x, attention(self._qkv(x)))
 
-        x stays in fp32: rounding it too would double the error, for a few percent of the time.
-        """
-        context = attention(self._qkv(x))
-        if wanted is not None:
-            x, context = x[wanted], context[wanted]
+    def after_attention(self, x: Tensor, context: Tensor) -> Tensor:
+        """x stays in fp32: rounding it too would double the error, for a few percent of the time."""
         x = self._norms[0](x.add_(self._mix(context)))
         return self._norms[1](x.add_(self._down(self._up(x))))
+
+
+class _Head:
+    """The last layer's work on each text's first token, which is all that a classifier reads, and then its head."""
+
+    def __init__(self, bert: Bert, head: Head, last: _Layer, device: torch.device) -> None:
+        layer, exact = bert.layers[-1], Hardware(device, torch.float32)
+        self._query, self._dense, self._out = (_linear(p, exact, False) for p in (layer.query, head.dense, head.out))
+        self._keys, self._values = (
+            p.weight.to(device).unflatten(0, (bert.heads, -1)) for p in (layer.key, layer.value)
+        )
+        self._value_bias, self._last = layer.value.bias.to(device), last
+        self._squash = torch.relu if head.relu else torch.tanh
+
+    def __call__(self, x: Tensor, lengths: np.ndarray) -> Tensor:
+        texts, spare = len(lengths), -len(lengths) % _TEXTS_MULTIPLE
+        first = x[torch.from_numpy(np.pad(lengths.cumsum() - lengths, (0, spare))).to(x.device)]
+        queries = self._query(first)[:texts].unflatten(1, (len(self._keys), -1))
+        context = first_token_attention(x, lengths, queries, self._keys, self._values).flatten(1) + self._value_bias
+        first = self._last.after_attention(first, functional.pad(context, (0, 0, 0, spare)))
+        return self._out(self._squash(self._dense(first)))[:texts]
 
 
 class PackedBert:
@@ -63,9 +81,7 @@ class PackedBert:
         self._norm = _norm(bert.norm, bert.epsilon, self._device)
         self._layers = [_Layer(layer, bert, hardware, reorder) for layer in bert.layers]
         if bert.head is not None:
-            exact = Hardware(self._device, torch.float32)
-            self._dense, self._out = (_linear(pair, exact, False) for pair in (bert.head.dense, bert.head.out))
-            self._squash = torch.relu if bert.head.relu else torch.tanh
+            self._head = _Head(bert, bert.head, self._layers[-1], self._device)
 
     def features(self, batch: Sequence[Tokens], pooling: Sequence[str]) -> Tensor:
         """[texts, poolings × width]."""
@@ -81,9 +97,7 @@ class PackedBert:
         x, attention = self._embed(ids, lengths)
         for layer in self._layers[:-1]:
             x = layer(x, attention)
-        first = np.pad(lengths.cumsum() - lengths, (0, -len(lengths) % 8))
-        x = self._layers[-1](x, attention, torch.from_numpy(first).to(self._device))
-        return self._out(self._squash(self._dense(x)))[: len(lengths)]
+        return self._head(x, lengths)
 
     def _embed(self, ids: np.ndarray, lengths: np.ndarray) -> tuple[Tensor, Attention]:
         grid = np.pad(np.stack([ids, self._places(ids, lengths)]), ((0, 0), (0, -len(ids) % _ROWS_MULTIPLE)))

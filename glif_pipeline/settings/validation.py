@@ -6,8 +6,6 @@ from difflib import get_close_matches
 from functools import cache
 from typing import Any, TypeVar, cast
 
-from pydantic import ConfigDict, TypeAdapter, ValidationError
-
 from glif_pipeline.runtime.errors import GlifError
 
 T = TypeVar("T")
@@ -21,12 +19,16 @@ def unknown(what: str, name: str, known: Iterable[str]) -> GlifError:
 
 
 @cache
-def _adapter(kind: Any) -> TypeAdapter:
+def _adapter(kind: Any) -> Any:
+    from pydantic import ConfigDict, TypeAdapter  # Here, as the GPU tests run on nodes that lack it.
+
     # A dataclass cannot be given a config directly, but inherits that of a container.
     return TypeAdapter(tuple[kind], config=ConfigDict(allow_inf_nan=False, coerce_numbers_to_str=True))
 
 
 def validate(kind: type[T], values: Mapping[str, Any], where: str) -> T:
+    from pydantic import ValidationError
+
     if not isinstance(values, Mapping):
         raise GlifError(f"{where} must be a block of settings, not {values!r}.")
     names = [field.name for field in fields(kind)]  # type: ignore[arg-type]
