@@ -12,7 +12,6 @@ from glif_pipeline.training.tuning.examples import Example, labelled, shuffled
 from glif_pipeline.training.tuning.loop import Checkpoints, Tuner, Tuning
 from glif_pipeline.training.tuning.rows import Rows, first_fit
 
-CPU = torch.device("cpu")
 LABELS = np.arange(60) % 2
 SIZES = {"vocab_size": 20, "hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2}
 
@@ -50,7 +49,7 @@ def tuner(model, rate=5e-3, precision="fp32"):
 def test_shared_rows_give_each_text_its_own_logits_and_gradients(kind):
     model, batch = small(kind), texts()[:12]
     copied = copy.deepcopy(model)
-    together, apart = Rows(copied, CPU)(batch), torch.cat([alone(model, item).logits for item in batch])
+    together, apart = Rows(copied)(batch), torch.cat([alone(model, item).logits for item in batch])
     torch.testing.assert_close(together, apart, atol=1e-5, rtol=0)
     found = torch.autograd.grad(together.square().sum(), list(copied.parameters()))
     torch.testing.assert_close(
@@ -63,7 +62,7 @@ def test_an_encoder_is_pooled_as_it_states(kind):
     model, batch, modes = small(kind, AutoModel), texts()[:12], ["cls", "max", "mean"]
     states = [alone(model, item).last_hidden_state for item in batch]
     apart = torch.cat([pool(own, torch.ones(own.shape[:2]), modes) for own in states])
-    torch.testing.assert_close(Rows(model, CPU, modes)(batch), apart, atol=1e-5, rtol=0)
+    torch.testing.assert_close(Rows(model, modes)(batch), apart, atol=1e-5, rtol=0)
 
 
 def test_rows_are_nearly_full():

@@ -12,6 +12,7 @@ from glif_pipeline.encoding.batches import flatten
 from glif_pipeline.encoding.pooling import pool
 from glif_pipeline.encoding.tokenizer import Segments, Tokens
 from glif_pipeline.runtime.errors import GlifError
+from glif_pipeline.runtime.hardware import to_device
 
 # Padding at a text's end changes nothing in these. It does in others: XLNet reads the last position, FNet has no mask.
 _IGNORE_PADDING = {
@@ -52,4 +53,4 @@ def _padded(model: Any, batch: Sequence[Tokens]) -> dict[str, Tensor]:
     grid = np.full(mask.shape, max(getattr(model.config, "pad_token_id", None) or 0, 0))
     grid[mask] = ids
     inputs = {"input_ids": grid, "attention_mask": mask.astype(np.int64)}
-    return {name: torch.from_numpy(values).to(model.device) for name, values in inputs.items()}
+    return {name: to_device(values, model.device) for name, values in inputs.items()}

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 
+import numpy as np
 import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
@@ -47,6 +48,12 @@ class Hardware:
     def describe(self) -> dict[str, str]:
         name = torch.cuda.get_device_name() if self.device.type == "cuda" else "cpu"
         return {"device": name, "precision": self.precision}
+
+
+def to_device(values: np.ndarray, device: torch.device) -> torch.Tensor:
+    """A copy from pinned memory does not make the host wait for the GPU."""
+    tensor = torch.from_numpy(values)
+    return tensor if device.type == "cpu" else tensor.pin_memory().to(device, non_blocking=True)
 
 
 def steady_attention(device: torch.device) -> AbstractContextManager[None]:

@@ -1,6 +1,7 @@
 """One seed's training data, from a corpus and its features."""
 
 import numpy as np
+import pandas as pd
 import torch
 
 from glif_pipeline.data.corpus import Features, View
@@ -28,9 +29,7 @@ def thinned(view: View, shift: float, seed: int) -> np.ndarray:
     return np.flatnonzero(train & ~removed)
 
 
-def assemble(view: View, features: Features, rows: np.ndarray, rank: int) -> tuple[TrainingData, Scaler]:
-    corpus, usable = view.corpus, view.usable()
-    inputs = corpus.rows["input"].to_numpy()
+def training_pairs(view: View, rows: np.ndarray) -> pd.DataFrame:
     pairs = view.pairs("train")
     pairs = pairs[pairs["row"].isin(rows)]
     if pairs.empty:
@@ -38,6 +37,13 @@ def assemble(view: View, features: Features, rows: np.ndarray, rank: int) -> tup
             "No training text holds only this seed's training terms, so there is no pair to learn from. "
             "Raise swaps.training_share, or bring more texts with a listed term."
         )
+    return pairs
+
+
+def assemble(view: View, features: Features, rows: np.ndarray, rank: int) -> tuple[TrainingData, Scaler]:
+    corpus, usable = view.corpus, view.usable()
+    inputs = corpus.rows["input"].to_numpy()
+    pairs = training_pairs(view, rows)
     # A rewrite can make a swap equal to its text; such a pair stays, and adds nothing.
     x = features[inputs[rows]]
     scaler = Scaler.fit(x)

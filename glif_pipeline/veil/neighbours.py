@@ -1,7 +1,7 @@
 """The words of an encoder's vocabulary that lie near a list of terms."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import torch
 from torch import Tensor
@@ -40,17 +40,22 @@ def best_spelling(term: str, tokenizer: Tokenizer) -> list[int]:
 
 def by_nearness(terms: Sequence[str], tokenizer: Tokenizer, table: Tensor) -> list[str]:
     """The vocabulary in lower case, nearest first, by cosines between whitened token embeddings."""
+    return next(rankings([terms], tokenizer, table))
+
+
+def rankings(lists: Sequence[Sequence[str]], tokenizer: Tokenizer, table: Tensor) -> Iterator[list[str]]:
+    """`by_nearness` for each of several lists."""
     words = whole_words(tokenizer)
-    points = table[list(words.values())]
-    spelt = [best_spelling(term, tokenizer) for term in terms]
-    anchors = torch.stack([table[ids].mean(0) for ids in spelt if ids])
+    names, points = [word.lower() for word in words], table[list(words.values())]
     variances, directions = torch.linalg.eigh(points.T.cov())
-    whiten = directions * (variances + _RIDGE * variances.mean()).rsqrt()
-    points, anchors = (functional.normalize((x - points.mean(0)) @ whiten) for x in (points, anchors))
-    cosines = points @ anchors.T
-    scores = cosines.topk(min(_VOTERS, len(anchors))).values.mean(1) + cosines.mean(1)
-    names = list(words)
-    return list(dict.fromkeys(names[i].lower() for i in scores.argsort(descending=True, stable=True).tolist()))
+    centre, whiten = points.mean(0), directions * (variances + _RIDGE * variances.mean()).rsqrt()
+    points = functional.normalize((points - centre) @ whiten)
+    for terms in lists:
+        spelt = [best_spelling(term, tokenizer) for term in terms]
+        anchors = torch.stack([table[ids].mean(0) for ids in spelt if ids])
+        cosines = points @ functional.normalize((anchors - centre) @ whiten).T
+        scores = cosines.topk(min(_VOTERS, len(anchors))).values.mean(1) + cosines.mean(1)
+        yield list(dict.fromkeys(names[i] for i in scores.argsort(descending=True, stable=True).tolist()))
 
 
 def worth_hiding(ranked: Sequence[str], texts: Sequence[str], limit: int) -> list[str]:

@@ -1,12 +1,25 @@
 """What the loop learns from: texts, or several versions of one text, each with the answer that it should get."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from glif_pipeline.encoding.tokenizer import Tokens
+
+
+@dataclass(frozen=True)
+class Texts:
+    """What a user has to learn from."""
+
+    texts: Sequence[str]
+    tokens: Sequence[Tokens]
+    #: Some swaps of each text that may be paired, by its position.
+    swaps: Mapping[int, Sequence[Tokens]]
+    labels: np.ndarray | None = None
+    #: Listed terms that must not be learnt from.
+    unseen: Collection[str] = ()
 
 
 @dataclass(frozen=True, slots=True)

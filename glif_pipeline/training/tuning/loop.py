@@ -12,13 +12,14 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 from torch.nn import functional
 
+from glif_pipeline.encoding.tokenizer import Segments
 from glif_pipeline.runtime.errors import GlifError
-from glif_pipeline.runtime.hardware import Hardware
+from glif_pipeline.runtime.hardware import Hardware, to_device
 from glif_pipeline.runtime.progress import Progress, log
 from glif_pipeline.training.loop import History
 from glif_pipeline.training.optimiser import Adam
 from glif_pipeline.training.tuning.examples import Step
-from glif_pipeline.training.tuning.rows import Rows, to_device
+from glif_pipeline.training.tuning.rows import Rows
 
 _WARM_UP = 0.06
 _CURVE_POINTS = 40
@@ -36,6 +37,8 @@ class Tuning:
     independent: bool = False
     #: How the states of a model without a head are pooled.
     pooling: Sequence[str] = ("mean",)
+    #: The tokenizer's.
+    segments: Segments | None = None
 
 
 @dataclass(frozen=True)
@@ -72,7 +75,7 @@ class Tuner:
             part: Adam(parameters, [], hardware.dtype, tuning.learning_rate)
             for part, parameters in self._parameters.items()
         }
-        self._rows = Rows(working, hardware.device, tuning.pooling)
+        self._rows = Rows(working, tuning.pooling, tuning.segments)
         self._losses = torch.zeros(len(steps), device=hardware.device)
         self.done = 0
 
@@ -148,6 +151,6 @@ class Tuner:
 
     def _restore(self, state: dict[str, Tensor]) -> None:
         self.done = len(state["losses"])
-        self._losses[: self.done] = state["losses"]
+        self._losses[: self.done].copy_(state["losses"])
         for part, optimiser in self._optimisers.items():
             optimiser.restore({name: state[f"{part}/{name}"] for name in optimiser.state()})

@@ -4,6 +4,7 @@ The model's own code does the work: a mask keeps the texts of a row apart, and e
 """
 
 from collections.abc import Sequence
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,10 @@ from torch import Tensor
 
 from glif_pipeline.encoding.attention import positions
 from glif_pipeline.encoding.batches import flatten
+from glif_pipeline.encoding.general import General
 from glif_pipeline.encoding.pooling import pool
-from glif_pipeline.encoding.tokenizer import Tokens
+from glif_pipeline.encoding.tokenizer import Segments, Tokens
+from glif_pipeline.runtime.hardware import steady_attention, to_device
 
 _BERT = ("encoder.layer", "attention.output.LayerNorm")
 #: The models whose texts can share a row: their layers, and the module after which a layer's tokens no longer mix.
@@ -24,12 +27,6 @@ _SHARING = {
     "distilbert": ("transformer.layer", "sa_layer_norm"),
 }
 _STEP = 32  # oneDNN compiles a kernel for each shape, so keep the shapes few.
-
-
-def to_device(values: np.ndarray, device: torch.device) -> Tensor:
-    """A copy from pinned memory does not make the host wait for the GPU."""
-    tensor = torch.from_numpy(values)
-    return tensor if device.type == "cpu" else tensor.pin_memory().to(device, non_blocking=True)
 
 
 def first_fit(lengths: np.ndarray, width: int) -> tuple[np.ndarray, int]:
@@ -45,47 +42,52 @@ def first_fit(lengths: np.ndarray, width: int) -> tuple[np.ndarray, int]:
 class Rows:
     """Gives a classifier's logits, or an encoder's pooled states. It changes the model, so give it a copy."""
 
-    def __init__(self, model: Any, device: torch.device, pooling: Sequence[str] = ("mean",)) -> None:
-        self._model, self._device, self._pooling, config = model, device, pooling, model.config
+    def __init__(self, model: Any, pooling: Sequence[str] = ("mean",), segments: Segments | None = None) -> None:
+        self._model, self._device, self._pooling, config = model, model.device, pooling, model.config
         self._classifies = model.base_model is not model
-        self._shared = config.model_type in _SHARING and not getattr(config, "is_decoder", False)
-        self._pad = getattr(config, "pad_token_id", None) or 0
-        self._first_position = self._pad + 1 if "roberta" in config.model_type else 0
+        shared = config.model_type in _SHARING and not getattr(config, "is_decoder", False) and segments is None
+        self._general = None if shared else General(model, segments)
+        if getattr(config, "pad_token_id", None) is None:
+            config.pad_token_id = 0 if shared else -1  # A decoder takes no batch without one.
+        self._first_position = config.pad_token_id + 1 if "roberta" in config.model_type else 0
         self._starts = torch.empty(0)
-        if self._shared and device.type == "cpu":
+        if shared and self._device.type == "cpu":
             model.set_attn_implementation("eager")  # The fused kernel's backward pass is several times slower there.
-        if self._shared and self._classifies:
+        if shared and self._classifies:
             layers, unmixed = _SHARING[config.model_type]
             model.base_model.get_submodule(layers)[-1].get_submodule(unmixed).register_forward_hook(self._first_tokens)
+
+    def __call__(self, batch: Sequence[Tokens]) -> Tensor:
+        with steady_attention(self._device):
+            return self._shared(batch) if self._general is None else self._by_length(self._general, batch)
 
     def _first_tokens(self, _module: Any, _inputs: Any, states: Tensor) -> Tensor:
         """The head reads only a text's first token. From here on, each text is a row of that one token."""
         return states.flatten(0, 1).index_select(0, self._starts).unsqueeze(1)
 
-    def __call__(self, batch: Sequence[Tokens]) -> Tensor:
+    def _shared(self, batch: Sequence[Tokens]) -> Tensor:
         ids, lengths = flatten(batch)
-        width = int(lengths.max())
-        if self._shared:
-            width += -width % _STEP
-            starts, rows = first_fit(lengths, width)
-        else:
-            starts, rows = np.arange(len(batch)) * width, len(batch)
-        places = positions(lengths)
-        grid = np.repeat([[self._pad], [self._first_position], [-1]], rows * width, axis=1)
-        texts = np.arange(len(batch)).repeat(lengths)
+        width = int(lengths.max() + -lengths.max() % _STEP)
+        starts, rows = first_fit(lengths, width)
+        places, texts = positions(lengths), np.arange(len(batch)).repeat(lengths)
+        grid = np.repeat([[self._model.config.pad_token_id], [self._first_position], [-1]], rows * width, axis=1)
         grid[:, starts[texts] + places] = ids, places + self._first_position, texts
         words, position_ids, owners = to_device(grid.reshape(3, rows, width), self._device)
-
-        if self._shared:
-            self._starts = to_device(starts, self._device)
-            apart = owners[:, None, :, None] != owners[:, None, None, :]
-            mask = apart.to(self._model.dtype) * torch.finfo(self._model.dtype).min
-            output = self._model(input_ids=words, position_ids=position_ids, attention_mask=mask)
-        else:
-            output = self._model(input_ids=words, attention_mask=(owners >= 0).long())
+        self._starts = to_device(starts, self._device)
+        apart = owners[:, None, :, None] != owners[:, None, None, :]
+        mask = apart.to(self._model.dtype) * torch.finfo(self._model.dtype).min
+        output = self._model(input_ids=words, position_ids=position_ids, attention_mask=mask, return_dict=True)
         if self._classifies:
             return output.logits.float()
         offsets = np.arange(lengths.max())
         real = offsets < lengths[:, None]
         cells, mask = to_device(np.stack([starts[:, None] + offsets * real, real]), self._device)
         return pool(output.last_hidden_state.flatten(0, 1)[cells], mask, self._pooling)
+
+    def _by_length(self, model: General, batch: Sequence[Tokens]) -> Tensor:
+        """Any other model gets a row for each text. A text is padded to less than twice its length."""
+        order, parts = sorted(range(len(batch)), key=lambda index: len(batch[index])), []
+        for _, alike in groupby((batch[index] for index in order), lambda item: len(item).bit_length()):
+            texts = list(alike)
+            parts.append(model.logits(texts) if self._classifies else model.features(texts, self._pooling))
+        return torch.cat(parts).float()[to_device(np.argsort(order), self._device)]
