@@ -14,10 +14,9 @@ import pandas as pd
 from benchmarks.inputs import table
 from benchmarks.measure import heading, row
 from benchmarks.pipeline import seconds, work_seconds
-from glif_pipeline import Encoder, FairMetric, TextClassifier, smooth
+from glif_pipeline import Encoder, FairMetric, TextClassifier, audit, smooth
 from glif_pipeline.counterfactuals.dixon import DixonSwap
 from glif_pipeline.data.labelled import Columns, read_labelled
-from glif_pipeline.deploy.audit import audit
 from glif_pipeline.pipeline.job import RECORD, read_json
 from glif_pipeline.pipeline.tracking import sync
 from glif_pipeline.tables.reading import write_table

@@ -10,6 +10,7 @@ _PUBLIC = {
     "FairMetric": "smoothing.fair_metric",
     "GlifError": "runtime.errors",
     "TextClassifier": "deploy.model",
+    "audit": "deploy.audit.run",
     "smooth": "training.smooth",
 }
 __all__ = list(_PUBLIC)

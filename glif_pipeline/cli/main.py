@@ -15,6 +15,12 @@ from glif_pipeline.runtime.startup import set_up_process
 from glif_pipeline.runtime.telemetry import turn_off_telemetry
 
 _TABLE = "CSV, TSV, JSON, JSON Lines, Parquet or xlsx, compressed or not"
+_AUDITED = (
+    "a folder from `glif export`; a Hugging Face text classifier; an MLflow model's folder, or its models:/ or runs:/ "
+    "URI; a scikit-learn pipeline in a .joblib file; module:function, from texts to probabilities; or a table of "
+    "`glif swaps --originals` with scores added. Loading a .joblib file or an MLflow model runs code that it holds, "
+    "so open only those that you trust"
+)
 _EXAMPLE = """from a file to a served model:
   glif run --data comments.csv --text text --label toxic --swap identity
   glif export --to model
@@ -88,6 +94,7 @@ def parser() -> argparse.ArgumentParser:
     swaps = command("swaps", "write the counterfactuals of a table's texts")
     table(swaps)
     swaps.add_argument("--swap", required=True, action=_Joined, help=CHOICES)
+    swaps.add_argument("--originals", action="store_true", help="add the texts themselves, to be scored with the swaps")
     swaps.add_argument("--to", required=True, type=Path, metavar="FILE", help="the table to write")
 
     predict = command("predict", "add a `prediction` column and class probabilities to a table")
@@ -98,16 +105,26 @@ def parser() -> argparse.ArgumentParser:
     add_model_options(predict)
     predict.add_argument("--to", required=True, type=Path, metavar="FILE", help="the table to write")
 
-    audit = command("audit", "measure how often a model changes its answer under a swap")
-    audit.add_argument("model", metavar="MODEL", help="a folder from `glif export`, or a Hugging Face text classifier")
+    audit = command("audit", "measure how often a model changes its answer under a swap, and for whom")
+    audit.add_argument("model", metavar="MODEL", help=_AUDITED)
     table(audit)
     audit.add_argument("--swap", required=True, action=_Joined, help=CHOICES)
+    audit.add_argument("--label", metavar="COL", help="a column of true classes, for error rates and bias AUCs")
+    audit.add_argument("--all", action="store_true", help="score every swap (default: sample until ±3 points)")
+    audit.add_argument("--out", type=Path, metavar="DIR", help="write index.html and audit.json there")
     audit.add_argument(
-        "--threshold", type=float, metavar="SHARE", help="exit with 1 if consistency is below this, e.g. 0.95"
+        "--threshold",
+        type=float,
+        metavar="SHARE",
+        help="exit with 1 if consistency is below this, e.g. 0.95, or if the model flags everyone or no one",
     )
-    audit.add_argument("--label", metavar="COL", help="a column of true classes, to show accuracy too")
+    audit.add_argument("--against", metavar="MODEL", help="another model, to compare on the same texts")
+    audit.add_argument("--to", type=Path, metavar="FILE", help="write every flipped pair to this table; implies --all")
+    audit.add_argument("--seed", type=int, default=0, metavar="N", help="of the sample (default: 0)")
+    audit.add_argument("--scores", default="", metavar="COLS", help="the columns of scores, in a table of scored swaps")
+    audit.add_argument("--unlabelled", action="append", metavar="VALUE", help="a label that means none, such as -1")
+    audit.add_argument("--keep-labels", action="append", metavar="VALUE", help="a class that looks like none")
     add_model_options(audit)
-    audit.add_argument("--to", type=Path, metavar="FILE", help="write every flipped pair to this table")
 
     smooth = command("smooth", "apply GLIF to any model's scores, so that like texts in a table score alike")
     table(smooth)

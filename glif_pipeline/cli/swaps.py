@@ -8,11 +8,10 @@ from glif_pipeline.cli.tables import check_target, filled
 from glif_pipeline.counterfactuals.kinds import scheme_of
 from glif_pipeline.counterfactuals.schemes import nothing_to_swap
 from glif_pipeline.counterfactuals.spec import read_swap, rewrite_columns, swap_files
+from glif_pipeline.deploy.scored_swaps import COLUMNS, ORIGINAL
 from glif_pipeline.runtime.progress import Progress, log
 from glif_pipeline.tables.reading import read_table
 from glif_pipeline.tables.writing import write_table
-
-COLUMNS = ["id", "row", "text", "target", "source", "axis", "kind"]
 
 
 def main(options: Namespace) -> None:
@@ -25,10 +24,12 @@ def main(options: Namespace) -> None:
     rows: list[tuple] = []
     progress = Progress("making swaps", len(texts))
     for row, text in texts.items():
+        if options.originals:
+            rows.append((len(rows), row, text, ORIGINAL, "", "", ""))
         for swap in scheme.counterfactuals(text):
             rows.append((len(rows), row, swap.text, swap.target, swap.source, swap.axis, swap.kind))
         progress.advance(1)
-    if not rows:
+    if len(rows) == len(texts) * options.originals:
         raise nothing_to_swap(scheme)
     swaps = pd.DataFrame(rows, columns=COLUMNS, dtype=object).astype({"id": "int64", "row": "int64"})
     write_table(swaps, options.to)

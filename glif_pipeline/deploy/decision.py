@@ -59,7 +59,7 @@ class Decision:
             return np.array([", ".join(names[row]) or NONE for row in self._excess(logits) > 0], object)
         if not self.outputs:
             return names[self._even(logits).argmax(1)]
-        return np.array(self._sides, object)[(self._excess(logits)[:, 0] >= 0).astype(int)]
+        return np.array(self.sides, object)[(self._excess(logits)[:, 0] >= 0).astype(int)]
 
     def margins(self, logits: np.ndarray) -> np.ndarray:
         """Each text's distance, in logits, from another label."""
@@ -96,7 +96,7 @@ class Decision:
         return list(self.outputs or range(len(self.classes)))
 
     @property
-    def _sides(self) -> tuple[str, str]:
+    def sides(self) -> tuple[str, str]:
         """A softmax's label below the cut-off, and from it up."""
         inside = " or ".join(self.classes[index] for index in self.outputs)
         others = [name for index, name in enumerate(self.classes) if index not in self.outputs]
@@ -108,7 +108,8 @@ class Decision:
         if not self.multi_label:
             rest = np.delete(logits, self._chosen, 1).astype(float)
             odds = np.logaddexp.reduce(odds, 1, keepdims=True) - np.logaddexp.reduce(rest, 1, keepdims=True)
-        return odds - math.log(self.cutoff / (1 - self.cutoff))
+        # Rounded, so that a stated probability that equals the cut-off stays equal to it.
+        return (odds - math.log(self.cutoff / (1 - self.cutoff))).round(12)
 
     def _listed(self, outputs: Sequence[str] | str) -> Sequence[str]:
         if not isinstance(outputs, str):
@@ -142,7 +143,7 @@ class Decision:
             flag = self.classes[self._chosen[0]] if len(self._chosen) == 1 else ANY
             return flag if _BINARY[value] else NONE
         if self.outputs:
-            return self._sides[_BINARY[value]]
+            return self.sides[_BINARY[value]]
         return self.classes[_BINARY[value]] if len(self.classes) == 2 else None
 
     def _by_number(self, value: str) -> str | None:
@@ -151,4 +152,4 @@ class Decision:
         return self._of_class(int(number)) if known else None
 
     def _of_class(self, index: int) -> str:
-        return self._sides[index in self.outputs] if self.outputs else self.classes[index]
+        return self.sides[index in self.outputs] if self.outputs else self.classes[index]

@@ -111,7 +111,7 @@ def bias_aucs(positive: ArrayLike, scores: ArrayLike, members: pd.DataFrame) -> 
     A low BPSN means that the group's negatives outscore the others' positives, and so are flagged wrongly. A low BNSP
     means that its positives are missed.
     """
-    order = np.argsort(scores, kind="stable")
+    order = np.argsort(np.asarray(scores), kind="stable")
     truth, values, places = np.asarray(positive, bool)[order], np.asarray(scores)[order], np.argsort(order)
     found = []
     for name, rows in members.groupby("name")["row"]:

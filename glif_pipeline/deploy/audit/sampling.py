@@ -1,0 +1,127 @@
+"""Decide what is scored: every swap, or as few as give a tight interval. estimate.py describes the two phases."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import ceil
+
+import numpy as np
+
+from glif_pipeline.deploy.audit.estimate import CLEAR, FLIPPED, OPEN, Tally, consistencies
+from glif_pipeline.deploy.audit.screen import Screen
+from glif_pipeline.deploy.audit.trial import Maker, Scored, Swaps, Trial, in_parts
+from glif_pipeline.runtime.progress import Progress, log
+
+#: The 95% interval reaches no further than this from the estimate.
+PRECISION = 0.03
+#: Texts that cannot have more swaps than this in all are not sampled.
+SMALL = 10_000
+_WHOLE_SWAPS, _WHOLE_TEXTS = 3200, (64, 400)
+_SCREEN = (1, 1)
+_SETTLE = (6, 14, 10**6)
+_GROWTH = 1.15
+#: A gate looks at its interval many times, so it stops early only on a wider one.
+_GATE_TAIL = 0.0025
+_SECONDS_BETWEEN_LINES = 15
+
+
+@dataclass(frozen=True)
+class Sample:
+    """What was scored with one model."""
+
+    #: Every swap of some texts, which were chosen before any was scored.
+    whole: Scored
+    #: Those and all other swaps that were scored. The others were chosen to flip.
+    scored: Scored
+
+
+def score_all(trials: Sequence[Trial], rows: Sequence[int], make: Maker) -> list[Scored]:
+    parts, progress = [], Progress("auditing", len(rows))
+    for swaps in in_parts(trials[0].texts, rows, make):
+        parts.append([trial.score(swaps) for trial in trials])
+        progress.advance(len(swaps))
+    return [Scored.joined(own) for own in zip(*parts, strict=True)]
+
+
+def sample(
+    trials: Sequence[Trial], order: Sequence[int], make: Maker, most: int, threshold: float | None
+) -> tuple[list[Sample], Tally]:
+    """`order` has the texts in a random order, and `most` is the most swaps of one. Every model gets the same texts."""
+    screened = settled = min(len(order), int(np.clip(_WHOLE_SWAPS // most, *_WHOLE_TEXTS)))
+    wholes = score_all(trials, order[:settled], make)
+    searches = [_Search(trial, whole) for trial, whole in zip(trials, wholes, strict=True)]
+    for swaps in in_parts(trials[0].texts, order[:settled], make):
+        for search in searches:
+            search.replay(swaps)
+    shown = time.monotonic()
+    while True:
+        states = np.array([[search.states[row] for search in searches] for row in order[:screened]])
+        flipped = np.array([[row in search.flipped for search in searches] for row in order[:settled]])
+        tally = Tally(len(order), states, flipped)
+        reach = max(max(found.value - found.low, found.high - found.value) for found in consistencies(tally))
+        if settled == len(order) or (reach <= PRECISION and not _straddles(tally, threshold)):
+            return [Sample(search.whole, Scored.joined(search.parts)) for search in searches], tally
+        if time.monotonic() - shown > _SECONDS_BETWEEN_LINES:
+            shown = time.monotonic()
+            log.info("auditing: ±%.1f points after %s texts", 100 * reach, f"{screened:,}")
+        to_screen, to_settle = _next_sizes(tally, most)
+        for swaps in in_parts(trials[0].texts, order[screened:to_screen], make):
+            for search in searches:
+                search.screen(swaps)
+        waiting = [row for row in order[settled:to_settle] if any(search.states[row] == OPEN for search in searches)]
+        for swaps in in_parts(trials[0].texts, waiting, make):
+            for search in searches:
+                search.settle(swaps)
+        screened, settled = to_screen, to_settle
+
+
+class _Search:
+    """The search for flips with one model."""
+
+    def __init__(self, trial: Trial, whole: Scored) -> None:
+        self._trial, self._screen, self.whole, self.parts = trial, Screen(trial, whole), whole, [whole]
+        self.states: dict[int, int] = {}
+        self.flipped = set(whole.swaps.query("changed")["row"])
+
+    def replay(self, swaps: Swaps) -> None:
+        """What the screen would have found among texts that were scored whole."""
+        flips = set(self.whole.swaps.query("changed")[["row", "swap"]].itertuples(index=False, name=None))
+        for row, own in self._screen.ranked(swaps).items():
+            self._note(row, any((row, swap.text) in flips for swap in own[: sum(_SCREEN)]), len(own))
+
+    def screen(self, swaps: Swaps) -> None:
+        self._score(self._screen.ranked(swaps), _SCREEN)
+        for row, own in swaps.items():
+            self._note(row, row in self.flipped, len(own))
+
+    def settle(self, swaps: Swaps) -> None:
+        ranked = self._screen.ranked({row: own for row, own in swaps.items() if self.states[row] == OPEN})
+        self._score({row: own[sum(_SCREEN) :] for row, own in ranked.items()}, _SETTLE)
+
+    def _score(self, swaps: Swaps, rounds: Sequence[int]) -> None:
+        self.parts.append(self._trial.until_flip(swaps, rounds))
+        self.flipped |= set(self.parts[-1].swaps.query("changed")["row"])
+
+    def _note(self, row: int, flipped: bool, swaps: int) -> None:
+        self.states[row] = FLIPPED if flipped else OPEN if swaps > sum(_SCREEN) else CLEAR
+
+
+def _straddles(tally: Tally, threshold: float | None) -> bool:
+    if threshold is None:
+        return False
+    found = consistencies(tally, _GATE_TAIL)[0]
+    return found.low < threshold <= found.high
+
+
+def _next_sizes(tally: Tally, most: int) -> tuple[int, int]:
+    """The texts to have screened and settled next. That phase grows which removes more variance for each swap."""
+    screened, settled, (opened, late) = len(tally.states), len(tally.flipped), tally.second_phase
+    share, open_share, rate = tally.flip_shares, (tally.states == OPEN).mean(0), (late + 1) / (opened + 2)
+    second = open_share * rate * (1 - rate)
+    first = (share * (1 - share) - second).clip(1 / screened)
+    gain_of_screening = first.sum() / screened**2 / (len(share) * (1 + sum(_SCREEN)))
+    gain_of_settling = second.sum() / settled**2 / max(1, open_share.sum() * most)
+    if screened < tally.population and gain_of_screening > gain_of_settling:
+        return min(tally.population, ceil(screened * _GROWTH)), settled
+    settled = min(tally.population, ceil(settled * _GROWTH))
+    return max(screened, settled), settled
