@@ -101,6 +101,8 @@ def key_figures(models: Sequence[Mapping[str, float]]) -> list[KeyFigure]:
         return [model[metric] for model in models] if all(metric in model for model in models) else []
 
     harmless = [] if positive_is_welcome(models[0]) else values("probes_flagged")
+    # Under a list of terms, the groups are by default only the texts with and without one.
+    equal_groups = [] if values("probes_changed") else values("group_balanced_accuracy")
     figures = [
         KeyFigure("Texts that flip under a swap", [1 - value for value in values("consistency")], "lower"),
         KeyFigure("Flips on never-listed terms", [1 - value for value in values("consistency_never_listed")], "lower"),
@@ -109,6 +111,7 @@ def key_figures(models: Sequence[Mapping[str, float]]) -> list[KeyFigure]:
             "Identity sentences unlike their neutral twin", [] if harmless else values("probes_changed"), "lower"
         ),
         KeyFigure("Fair accuracy (texts and swaps)", values("fair_accuracy"), "higher"),
+        KeyFigure("Accuracy with equal groups", equal_groups, "higher"),
         KeyFigure("Plain balanced accuracy", values("balanced_accuracy"), "higher"),
     ]
     return [figure for figure in figures if figure.values]
