@@ -49,7 +49,16 @@ def stop_on_error():
         os._exit(1)
 
 
+def stop_on_full_disk(record):
+    """Snakemake cannot write its own records either, and would end with a traceback."""
+    if store.is_disk_full(record.msg):
+        terminal.say(f"Error: {store.DISK_FULL}")
+        os._exit(1)
+    return True
+
+
 terminal.show_messages()
+logger.addFilter(stop_on_full_disk)
 logger.addFilter(terminal.is_no_traceback)
 if any(kind.name == "PROGRESS" for kind in workflow.output_settings.quiet or ()):
     logger.addFilter(terminal.is_news)
