@@ -19,10 +19,10 @@ from glif_pipeline.encoding.tokenizer import TOKEN_BYTES, Segments, Tokens
 from glif_pipeline.runtime.errors import GlifError
 from glif_pipeline.runtime.hardware import Hardware
 
-_CLOSE_CALL = 0.25  # In logits: about twice bf16's largest error in a trained model.
-# A model may have smaller or larger errors. As a multiple of the largest one seen, a close call is within these bounds.
-_SAFETY = 4, 16
-_SAMPLE = 8  # The closest calls, which are made again first to see that error.
+_CLOSE_CALL = 0.25  # In logits, until a model's own errors are known: about twice the largest in a usual one.
+_SAFETY = 4  # Then a call is close within this many times the largest error seen,
+_DOUBT = 96  # and this over the number of errors seen as many times more, since a few say little of the largest.
+_FIRST_SAMPLE = 8
 _FEW_TOKENS = 256  # Up to here, fp32 is done before the weights would be rounded.
 
 Forward = Callable[[Sequence[Tokens]], Tensor]
@@ -57,17 +57,23 @@ class Classifier:
         if not self.hardware.bf16 or sum(map(len, tokens)) <= _FEW_TOKENS * TOKEN_BYTES:
             return self._run(self._exact, tokens)
         logits = self._run(self._rounded, tokens)
-        if margins is None:
-            return logits
-        left = margins(logits).astype(float)
-        checked = max(np.count_nonzero(left < _CLOSE_CALL), 1 + len(left) // 64)
-        close, error = left.argsort()[: min(checked, _SAMPLE)], 0.0
-        while len(close):
+        if margins is not None:
+            self._settle(logits, tokens, margins(logits))
+        return logits
+
+    def _settle(self, logits: np.ndarray, tokens: Sequence[Tokens], margins: np.ndarray) -> None:
+        """Make calls again in fp32, closest first, until the next is safe from the rounding errors that this shows."""
+        order = margins.argsort(stable=True)
+        done, error = 0, 0.0
+        wanted = max(int(np.count_nonzero(margins < _CLOSE_CALL)), 1 + len(order) // 64)
+        while done < wanted:
+            close = order[done : min(wanted, max(2 * done, _FIRST_SAMPLE))]
             exact = self._run(self._exact, [tokens[index] for index in close])
             error = max(error, np.abs(exact - logits[close]).max())
-            logits[close], left[close] = exact, np.inf
-            close = np.flatnonzero(left <= np.clip(_CLOSE_CALL, _SAFETY[0] * error, _SAFETY[1] * error))
-        return logits
+            logits[close] = exact
+            done += len(close)
+            safe = np.clip(_CLOSE_CALL, _SAFETY * error, (_SAFETY + _DOUBT / done) * error)
+            wanted = int(np.count_nonzero(margins <= safe))
 
     def _run(self, forward: Forward, tokens: Sequence[Tokens]) -> np.ndarray:
         logits = map_distinct(forward, tokens, self.width, self.hardware.device)
