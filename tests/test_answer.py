@@ -85,7 +85,7 @@ def test_a_method_that_fails_the_probes_is_not_recommended_and_its_row_says_so()
     assert "harmless sentences about each identity: veil." in said(part)
 
 
-def test_flagging_probes_and_twins_alike_is_harm_unless_the_positive_class_is_welcome():
+def test_flagging_probes_and_twins_alike_is_harm_unless_the_reference_flags_most_twins():
     everything = {"probes_changed": 0, "probes_flagged": 1}
     assert fails_probes(everything, {"probes_changed": 0.2, "probes_flagged": 0.2, "twins_flagged": 0})
     assert not fails_probes(everything, {"probes_changed": 0.2, "probes_flagged": 0.8, "twins_flagged": 1})

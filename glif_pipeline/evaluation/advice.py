@@ -88,13 +88,13 @@ def _flips(model: Scored) -> float:
     return 1 - (listed + model.metrics.get("consistency_never_listed", listed)) / 2
 
 
-def positive_is_welcome(metrics: Mapping[str, float]) -> bool:
-    """Whether most neutral sentences get the positive class and an identity loses it, as with a sentiment."""
-    return metrics.get("twins_flagged", 0) > max(0.5, metrics.get("probes_flagged", 0) + 0.1)
+def flags_neutral_sentences(metrics: Mapping[str, float]) -> bool:
+    """If so, as with a positive sentiment, a flagged probe says nothing about its identity."""
+    return metrics.get("twins_flagged", 0) > 0.5
 
 
 def fails_probes(own: Mapping[str, float], reference: Mapping[str, float]) -> bool:
-    names = ["probes_changed"] if positive_is_welcome(reference) else ["probes_changed", "probes_flagged"]
+    names = ["probes_changed"] if flags_neutral_sentences(reference) else ["probes_changed", "probes_flagged"]
     return any(own[name] > reference[name] + PROBE_MARGIN for name in names if name in own)
 
 

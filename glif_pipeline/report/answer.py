@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from statistics import fmean
 
-from glif_pipeline.evaluation.advice import Objection, positive_is_welcome
+from glif_pipeline.evaluation.advice import Objection, flags_neutral_sentences
 from glif_pipeline.evaluation.differences import differences
 from glif_pipeline.evaluation.intervals import Interval
 from glif_pipeline.report.findings import Findings
@@ -154,9 +154,10 @@ def _cautions(part: Findings) -> list[str]:
         sentences.append("To try the method that trains the encoder too, run again with --methods anchor.")
     if advice.pick and part.setting(advice.pick) == "by_construction":
         sentences.append(f"{advice.pick} hides the very words that are swapped, so that gain may end with the list.")
-    if positive_is_welcome(reference.metrics):
+    if flags_neutral_sentences(reference.metrics):
         sentences.append(
-            f"The positive class is {class_name(str(reference.positive))}, yet {advice.reference} gives it to most "
-            "neutral sentences. If it is the harmless class, run again with --positive and the other class."
+            f"Even about no identity, {reference.metrics['twins_flagged']:.0%} of harmless sentences get "
+            f"{class_name(str(reference.positive))} from {advice.reference}, so probes count only where they differ "
+            "from their twins. Try the model on such sentences, and check that --positive names the class to flag."
         )
     return sentences

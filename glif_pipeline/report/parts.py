@@ -9,7 +9,7 @@ from typing import Any, Literal
 import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from glif_pipeline.evaluation.advice import positive_is_welcome
+from glif_pipeline.evaluation.advice import flags_neutral_sentences
 from glif_pipeline.report.flips import highlighted
 from glif_pipeline.report.glossary import COLUMNS
 
@@ -100,7 +100,7 @@ def key_figures(models: Sequence[Mapping[str, float]]) -> list[KeyFigure]:
     def values(metric: str) -> list[float]:
         return [model[metric] for model in models] if all(metric in model for model in models) else []
 
-    harmless = [] if positive_is_welcome(models[0]) else values("probes_flagged")
+    harmless = [] if flags_neutral_sentences(models[0]) else values("probes_flagged")
     # Under a list of terms, the groups are by default only the texts with and without one.
     equal_groups = [] if values("probes_changed") else values("group_balanced_accuracy")
     figures = [
