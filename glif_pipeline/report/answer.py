@@ -155,9 +155,10 @@ def _cautions(part: Findings) -> list[str]:
     if advice.pick and part.setting(advice.pick) == "by_construction":
         sentences.append(f"{advice.pick} hides the very words that are swapped, so that gain may end with the list.")
     if flags_neutral_sentences(reference.metrics):
+        rates = (f"{name} {model.result.metrics['twins_flagged']:.0%}" for name, model in part.compared.items())
         sentences.append(
-            f"Even about no identity, {reference.metrics['twins_flagged']:.0%} of harmless sentences get "
-            f"{class_name(str(reference.positive))} from {advice.reference}, so probes count only where they differ "
-            "from their twins. Try the model on such sentences, and check that --positive names the class to flag."
+            f"Harmless sentences get {class_name(str(reference.positive))} even when they are about no identity "
+            f"({', '.join(rates)}), so a probe counts only if it differs from its twin. Check that such sentences "
+            "are rare in your texts, and that --positive names the class to flag."
         )
     return sentences
