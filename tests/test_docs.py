@@ -34,5 +34,5 @@ def test_a_new_method_and_data_set_in_a_new_project(tiny_bert, tmp_path):
     metrics = json.loads((tmp_path / "results/report/metrics.json").read_text())
     assert set(metrics) == {"tickets", "tickets@1"} and set(metrics["tickets"]) == {"baseline", "clp", "agree"}
     result = json.loads((tmp_path / "results/evaluate/tickets/agree/seed0/result.json").read_text())
-    assert len(result["training_terms"]) == 4 and len(result["candidates"]) == 2 and "gap" in result["history"]
+    assert len(result["training_terms"]) == 8 and len(result["candidates"]) == 2 and "gap" in result["history"]
     assert (tmp_path / "results/report/figures/shift_tickets.pdf").is_file()

@@ -4,12 +4,13 @@ import re
 
 from glif_pipeline.runtime.source_files import PACKAGE, read_source
 
-ROWS = re.findall(r"^\| `([\w/]+)/` \|", (PACKAGE.parent / "docs/code.md").read_text(), re.MULTILINE)
-LAYERS = [f"glif_pipeline.{row.replace('/', '.')}." for row in ROWS]
+TABLE = (PACKAGE.parent / "docs/code.md").read_text().partition("## The packages")[2]
+LAYERS = [re.findall(r"`(\w+)/`", cell) for cell in re.findall(r"^\| (`.*?) \|", TABLE, re.MULTILINE)]
+DEPTH = {package: depth for depth, packages in enumerate(LAYERS) for package in packages}
 
 
 def depth(module):
-    return LAYERS.index(max((layer for layer in LAYERS if f"{module}.".startswith(layer)), key=len))
+    return DEPTH[module.split(".")[1]]
 
 
 def test_each_package_imports_only_from_below():
