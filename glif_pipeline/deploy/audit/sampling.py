@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from math import ceil
 
 import numpy as np
+from scipy.special import betaincinv
 
 from glif_pipeline.deploy.audit.estimate import CLEAR, FLIPPED, OPEN, Tally, consistencies
 from glif_pipeline.deploy.audit.screen import Screen
@@ -114,13 +115,18 @@ def _straddles(tally: Tally, threshold: float | None) -> bool:
 
 
 def _next_sizes(tally: Tally, most: int) -> tuple[int, int]:
-    """The texts to have screened and settled next. That phase grows which removes more variance for each swap."""
+    """The texts to have screened and settled next. That phase grows which narrows the interval more for each swap."""
     screened, settled, (opened, late) = len(tally.states), len(tally.flipped), tally.second_phase
-    share, open_share, rate = tally.flip_shares, (tally.states == OPEN).mean(0), (late + 1) / (opened + 2)
-    second = open_share * rate * (1 - rate)
-    first = (share * (1 - share) - second).clip(1 / screened)
-    gain_of_screening = first.sum() / screened**2 / (len(share) * (1 + sum(_SCREEN)))
-    gain_of_settling = second.sum() / settled**2 / max(1, open_share.sum() * most)
+    share, open_share, rate = tally.flip_shares, (tally.states == OPEN).mean(0), late / opened.clip(1)
+
+    def variances(growth: float) -> np.ndarray:
+        """Of each phase. The second's is read off its exact interval, since late flips may be too few for a formula."""
+        first = (share * (1 - share) - open_share * rate * (1 - rate)).clip(1 / screened) / (growth * screened)
+        highest = betaincinv(growth * late + 1, (growth * (opened - late)).clip(1), 0.975)
+        return np.array([first.sum(), ((open_share * (highest - rate) / 1.96) ** 2).sum()])
+
+    costs = screened * len(share) * (1 + sum(_SCREEN)), max(1, settled * open_share.sum() * most)
+    gain_of_screening, gain_of_settling = (variances(1) - variances(_GROWTH)) / costs
     if screened < tally.population and gain_of_screening > gain_of_settling:
         return min(tally.population, ceil(screened * _GROWTH)), settled
     settled = min(tally.population, ceil(settled * _GROWTH))
