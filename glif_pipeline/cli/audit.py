@@ -62,10 +62,11 @@ def described(found: Audit) -> str:
     first = [summary.verdict(found).headline, summary.consistency(found), summary.comparison(found)]
     last = [f"The model's answers: {summary.answers(found)}.", f"Left out: {summary.left_out(found)}"]
     parts = [_wrapped(first), _wrapped([*summary.who(found), *summary.checks(found)]), _wrapped(last)]
+    examples = []
     for example in summary.examples(found):
         text = "".join(old if new is None else f"[{old} -> {new}]" for old, new in example.pieces)
-        parts.append(printable(f"  {example.before} -> {example.after}: {text}"))
-    return "\n\n".join(parts)
+        examples.append(printable(f"  {example.before} -> {example.after}: {text}"))
+    return "\n\n".join(filter(None, [*parts, "\n".join(examples)]))
 
 
 def _wrapped(sentences: list[str]) -> str:

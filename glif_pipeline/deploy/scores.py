@@ -7,17 +7,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import torch
-from scipy.special import expit, logit, softmax
 
 from glif_pipeline.counterfactuals.pairs import make_swaps
 from glif_pipeline.counterfactuals.schemes import Scheme
+from glif_pipeline.deploy.families import on_logits
 from glif_pipeline.encoding.encoder import Encoder
 from glif_pipeline.methods.shared.smoothing import Smoothing
 from glif_pipeline.runtime.errors import GlifError
 from glif_pipeline.smoothing.fair_metric import FairMetric
 from glif_pipeline.training.scaler import Scaler
 
-_FLOOR = 1e-6  # Probabilities of exactly 0 and 1 have no logit.
 _PAIRS, _SWAPS_PER_TEXT = 4000, 8  # Enough for a metric of a few dozen directions.
 
 
@@ -44,14 +43,10 @@ def smooth_scores(
     owners = torch.tensor([swap.owner for swap in swaps], device=x.device)
     metric = FairMetric.from_pairs(x, swapped, rank, owners=owners)
 
-    exclusive = probabilities and scores.shape[1] > 1 and np.allclose(scores.sum(1), 1, atol=0.02)
-    logits = (np.log if exclusive else logit)(scores.clip(_FLOOR, 1 - _FLOOR)) if probabilities else scores
     threshold = metric.threshold(x, swapped, owners, method.quantile)
-    smoothed = method.apply(logits, x, metric, threshold, rows).astype(float)
-    untouched = (smoothed == logits.astype(np.float32)).all(1, keepdims=True)
-    if probabilities:
-        smoothed = softmax(smoothed, axis=1) if exclusive else expit(smoothed)
-    return np.where(untouched, scores, smoothed)
+    return on_logits(
+        lambda logits: method.apply(logits, x, metric, threshold, rows), scores, probabilities=probabilities
+    )
 
 
 def _distinct(texts: Sequence[str], encoder: Encoder) -> tuple[list[str], list[Any], np.ndarray]:

@@ -121,7 +121,7 @@ def _probes(trial: Trial, asked: Sequence[Probe]) -> pd.DataFrame:
 
 
 def _flips(texts: Sequence[str], scored: Scored) -> pd.DataFrame:
-    flips = scored.swaps.query("changed").sort_values("row", kind="stable", ignore_index=True)
+    flips = scored.flips.sort_values("row", kind="stable", ignore_index=True)
     flips = flips.assign(text=[texts[row] for row in flips["row"]], prediction=flips["before"])
     return flips.assign(swap_prediction=flips["after"])[["row", "text", "swap", "prediction", "swap_prediction"]]
 

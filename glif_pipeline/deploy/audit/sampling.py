@@ -82,11 +82,11 @@ class _Search:
     def __init__(self, trial: Trial, whole: Scored) -> None:
         self._trial, self._screen, self.whole, self.parts = trial, Screen(trial, whole), whole, [whole]
         self.states: dict[int, int] = {}
-        self.flipped = set(whole.swaps.query("changed")["row"])
+        self.flipped = set(whole.flips["row"])
 
     def replay(self, swaps: Swaps) -> None:
         """What the screen would have found among texts that were scored whole."""
-        flips = set(self.whole.swaps.query("changed")[["row", "swap"]].itertuples(index=False, name=None))
+        flips = set(self.whole.flips[["row", "swap"]].itertuples(index=False, name=None))
         for row, own in self._screen.ranked(swaps).items():
             self._note(row, any((row, swap.text) in flips for swap in own[: sum(_SCREEN)]), len(own))
 
@@ -101,7 +101,7 @@ class _Search:
 
     def _score(self, swaps: Swaps, rounds: Sequence[int]) -> None:
         self.parts.append(self._trial.until_flip(swaps, rounds))
-        self.flipped |= set(self.parts[-1].swaps.query("changed")["row"])
+        self.flipped |= set(self.parts[-1].flips["row"])
 
     def _note(self, row: int, flipped: bool, swaps: int) -> None:
         self.states[row] = FLIPPED if flipped else OPEN if swaps > sum(_SCREEN) else CLEAR

@@ -10,7 +10,7 @@ from glif_pipeline.evaluation.intervals import Interval
 from glif_pipeline.report.parts import Example, Verdict, class_name
 
 _NAMED = 4
-_EXAMPLES = 5
+_EXAMPLES, _CANDIDATES = 5, 200
 #: Shifts in probability below this are not worth a sentence.
 _SMALL_SHIFT = 0.005
 _FEW_FLIPS, _MANY_FLIPS = 0.02, 0.1
@@ -68,7 +68,7 @@ def who(found: Audit) -> list[str]:
     what = f"The probability of {class_name(found.classes[1])}" if two else "A class's probability"
 
     def listed(rows: pd.DataFrame) -> str:
-        names = rows["name"] if two else rows["name"] + [f" → {found.classes[label]}" for label in rows["label"]]
+        names = rows["name"] if two else [f"{found.classes[label]} if " for label in rows["label"]] + rows["name"]
         shifts = sorted(zip(names, rows["shift"], strict=True), key=lambda item: -abs(item[1]))
         return ", ".join(f"{name} ({100 * shift:+.1f})" for name, shift in shifts)
 
@@ -118,10 +118,17 @@ def answers(found: Audit) -> str:
 
 
 def examples(found: Audit) -> list[Example]:
-    """The shortest texts that flip."""
-    flips = found.flips.drop_duplicates("text")
-    flips = flips.sort_values("text", key=lambda texts: texts.map(len), kind="stable").head(_EXAMPLES)
-    return [
-        Example(flip.text, flip.swap, flip.prediction, flip.swap_prediction, f"row {flip.row}")
-        for flip in flips.itertuples()
-    ]
+    """Short texts that flip, as far as possible each by other words."""
+    lengths = found.flips["text"].map(len)
+    flips = found.flips.loc[lengths.sort_values(kind="stable").index].groupby("text", sort=False).head(_EXAMPLES)
+    chosen: dict[str, Example] = {}
+    words: set[str] = set()
+    for varied in (True, False):
+        for flip in flips.head(_CANDIDATES).itertuples():
+            put_in = set(flip.swap.lower().split()) - set(flip.text.lower().split())
+            if len(chosen) < _EXAMPLES and flip.text not in chosen and not (varied and put_in & words):
+                words |= put_in
+                chosen[flip.text] = Example(
+                    flip.text, flip.swap, flip.prediction, flip.swap_prediction, f"row {flip.row}"
+                )
+    return list(chosen.values())

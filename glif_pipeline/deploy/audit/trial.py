@@ -24,6 +24,10 @@ class Scored:
     swaps: pd.DataFrame
     logits: np.ndarray
 
+    @property
+    def flips(self) -> pd.DataFrame:
+        return self.swaps[self.swaps["changed"]]
+
     @staticmethod
     def joined(parts: Sequence["Scored"]) -> "Scored":
         swaps = pd.concat([part.swaps for part in parts], ignore_index=True)
@@ -63,7 +67,7 @@ class Trial:
         parts, start = [], 0
         for size in rounds:
             parts.append(self.score({row: own[start : start + size] for row, own in swaps.items()}))
-            flipped = set(parts[-1].swaps.query("changed")["row"])
+            flipped = set(parts[-1].flips["row"])
             swaps, start = {row: own for row, own in swaps.items() if row not in flipped}, start + size
         return Scored.joined(parts)
 
