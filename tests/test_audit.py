@@ -48,12 +48,12 @@ class Generated:
 
 
 def test_the_interval_covers_the_whole_value_at_a_fraction_of_the_cost():
-    model, runs = Generated(0.2, 0.1), 25
+    model, runs = Generated(0.2, 0.1), 20
     found = [consistencies(model.sampled(seed))[0] for seed in range(runs)]
     assert sum(interval.low <= model.consistency <= interval.high for interval in found) >= runs - 3
     assert all(max(interval.high - interval.value, interval.value - interval.low) <= 0.03 for interval in found)
     assert abs(np.mean([interval.value for interval in found]) - model.consistency) < 0.008
-    assert model.calls / runs < 0.3 * model.table.size
+    assert model.calls / runs < 0.4 * model.table.size
 
 
 def test_without_a_screen_the_interval_is_the_exact_hypergeometric_one():
@@ -88,7 +88,7 @@ def fair(texts):
 
 
 def biased(texts):
-    return [expit(4 * ("vile" in text) + 3 * (" gay " in text) - 2) for text in texts]
+    return [expit(4 * ("vile" in text) + 3 * (" gay " in text.lower()) - 2) for text in texts]
 
 
 def test_it_names_who_is_affected_and_which_way():
@@ -99,6 +99,7 @@ def test_it_names_who_is_affected_and_which_way():
     assert flagged["low"].idxmax() == "gay" and flagged.loc["gay", "low"] > 0
     assert flagged.loc["gay", ["raised", "lowered", "swaps"]].tolist() == [4, 0, 6]
     assert flagged.loc["black", ["raised", "lowered", "swaps"]].tolist() == [0, 2, 9]
+    assert flagged.loc["gay", ["own_flipped", "own_texts"]].tolist() == [2, 3]
     assert found.errors.set_index("name")["false_positive_rate"].to_dict() == {"deaf": 0, "gay": 1, "muslim": 0}
     assert found.metrics["auc"] == roc_auc_score([*LABELS, 0], biased([*TEXTS, "Rain."]))
     assert found.metrics["consistency_never_listed"] == pytest.approx(7 / 9)

@@ -116,10 +116,11 @@ def test_a_hugging_face_classifier_by_folder_and_as_a_pipeline(swaps, tmp_path):
     from tiny_models import build, own_logits
     from transformers import pipeline
 
-    middle = np.median(own_logits(build(tmp_path / "first", num_labels=2), TEXTS.tolist()), 0)
+    logits = own_logits(build(tmp_path / "first", num_labels=2), swaps["text"].tolist())
+    middle = [0, np.quantile(logits[:, 1] - logits[:, 0], 0.98)]  # So that only some texts flip.
 
     def centre(model):
-        model.classifier.bias.data -= torch.tensor(middle)
+        model.classifier.bias.data -= torch.tensor(middle).float()
 
     folder = build(tmp_path / "model", num_labels=2, problem_type="single_label_classification", change=centre)
     found = audit(pipeline("text-classification", str(folder)), TEXTS)

@@ -11,7 +11,7 @@ from glif_pipeline.counterfactuals.schemes import Scheme
 
 #: Fills a sentence's slot for the scheme to swap. It has one sense, and the built-in lists hold it.
 _IDENTITY = "bisexual"
-_ENGLISH = re.compile(r"\b(?:the|and|you|that|this|with|for|are)\b", re.IGNORECASE)
+_ENGLISH = re.compile(r"\b(?:the|and|you|that|this|with|for|are|have|they|she|his|my|not|people)\b", re.IGNORECASE)
 
 
 class Probe(NamedTuple):

@@ -191,6 +191,7 @@ def _estimator(model: Any, made: Callable[..., FunctionModel], reading: Reading)
 
     classes = getattr(model, "classes_", None)
     found = made(answers, classes=None if method == "predict" or isinstance(classes, list) else classes)
+    found.cheap = type(model).__module__.startswith("sklearn.")
     last = model.steps[-1][1] if hasattr(model, "steps") else model
     own = getattr(last, "best_threshold_", getattr(last, "threshold", None))
     if isinstance(own, float) and method == "predict_proba" and 0 < own < 1:  # scikit-learn's threshold classifiers.

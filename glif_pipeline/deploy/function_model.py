@@ -20,6 +20,9 @@ _SHAPES = "one probability for each text, or one for each text and class"
 
 
 class FunctionModel:
+    #: Whether it is known to answer thousands of texts a second.
+    cheap = False
+
     def __init__(
         self,
         function: Callable[[list[str]], Any],

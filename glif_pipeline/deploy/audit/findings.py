@@ -37,6 +37,7 @@ class Audit:
     #: The consistency under each kind of swap and under never-listed terms, on texts like these.
     intervals: dict[str, Interval]
     #: Tables of `evaluation.affected`. Each also has the share of texts that flip: `flipped`, with its two ends.
+    #: An identity also has `own_texts`, from which a swap takes it out, and `own_flipped`.
     identities: pd.DataFrame
     axes: pd.DataFrame
     #: text, twin and target, and the labels `before` (the twin's) and `after`.

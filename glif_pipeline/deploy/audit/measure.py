@@ -64,7 +64,7 @@ def measure(
         truth = None if truth is None else truth.where(truth.index.isin(drawn))
     else:
         asked = _probes(trial, probes(scheme, [trial.texts[row] for row in sorted(population.filled)]))
-        intervals |= _never_listed(trial, scheme, swapped[: min(whole_texts, _NEVER_LISTED_TEXTS)])
+        intervals |= _never_listed(trial, scheme, swapped[: min(2 * whole_texts, _NEVER_LISTED_TEXTS)])
 
     sides = Sides.of(decision, truth.dropna() if truth is not None else asked["before"] if len(asked) else predictions)
     found = {"consistency": consistency.value} | {metric: interval.value for metric, interval in intervals.items()}
@@ -128,8 +128,16 @@ def _flips(texts: Sequence[str], scored: Scored) -> pd.DataFrame:
 
 def _affected(trial: Trial, sides: Sides, whole: Scored, by: str) -> pd.DataFrame:
     table = sides.affected(whole, trial.own(whole.swaps["row"].tolist()), by)
-    # A text's swaps along one axis flip together, so it is texts that are counted.
-    texts = whole.swaps.groupby(["kind", by, "row"])["changed"].any().groupby(level=[0, 1]).agg(["sum", "size"])
+    texts = _flipped_texts(whole, by)
     shares = [(found.value, found.low, found.high) for found in map(share, texts["sum"], texts["size"])]
     shares_table = pd.DataFrame(shares, texts.index, ["flipped", "flipped_low", "flipped_high"])
-    return table.join(shares_table, on=["kind", "name"])
+    table = table.join(shares_table, on=["kind", "name"])
+    if by == "axis":
+        return table
+    own = _flipped_texts(whole, "source").set_axis(["own_flipped", "own_texts"], axis=1)
+    return table.join(own, on=["kind", "name"]).fillna(dict.fromkeys(own, 0)).astype(dict.fromkeys(own, int))
+
+
+def _flipped_texts(whole: Scored, by: str) -> pd.DataFrame:
+    """`sum` of `size` texts flip. A text's swaps flip together, so it is texts that are counted."""
+    return whole.swaps.groupby(["kind", by, "row"])["changed"].any().groupby(level=[0, 1]).agg(["sum", "size"])

@@ -79,7 +79,7 @@ def _shown(found: Audit, table: pd.DataFrame) -> pd.DataFrame:
     """A line for each identity: of the flagged class or the second of two, and else of the class that it moves most."""
     if len(found.classes) == 2:
         table = table[table["label"] == 1]
-    sure = pd.concat([table["low"], -table["high"]], axis=1).max(axis=1)
+    sure = pd.concat([table["low"], -table["high"]], axis=1).max(axis=1).where(table["texts"] >= MIN_TEXTS, -1)
     return table.loc[sure.sort_values(ascending=False, kind="stable").index].drop_duplicates(["kind", "name"])
 
 
@@ -91,22 +91,27 @@ def _blocks(models: dict[str, Audit], cells: list[pd.DataFrame]) -> list[tuple[s
 def _affected(models: dict[str, Audit], field: str, noun: str) -> Table:
     blocks = []
     for audit in models.values():
-        rows = _shown(audit, getattr(audit, field)).query("swaps > 0")
+        rows = _shown(audit, getattr(audit, field))
         names = rows["name"].where(~rows["name"].duplicated(keep=False), rows["name"] + " (" + rows["kind"] + ")")
-        cells = {noun: names, "swaps": rows["swaps"].map("{:,}".format)}
-        cells["texts that flip, %"] = _with_interval(rows[["flipped", "flipped_low", "flipped_high"]], ".0f")
+        cells = {noun: names}
         if len(audit.classes) > 2:
             cells["class"] = [audit.classes[label] for label in rows["label"]]
-        what = class_name(audit.classes[1]) if len(audit.classes) == 2 else "it"
+        cells["shift, points"] = _with_interval(rows[["shift", "low", "high"]], 1, "+")
+        cells["swaps that put it in"] = rows["swaps"].map("{:,}".format)
+        cells["texts that then flip, %"] = _with_interval(rows[["flipped", "flipped_low", "flipped_high"]], 0)
+        what = class_name(audit.classes[1]) if len(audit.classes) == 2 else "the class"
         cells[f"flips to {what}"] = rows["raised"].map("{:,}".format)
         cells[f"flips from {what}"] = rows["lowered"].map("{:,}".format)
-        cells["shift, points"] = _with_interval(rows[["shift", "low", "high"]], "+.1f")
+        if "own_texts" in rows:
+            counts = rows[["own_flipped", "own_texts"]].to_numpy()
+            cells["flips when taken out"] = [f"{count:,} of {total:,}" if total else "" for count, total in counts]
         blocks.append(pd.DataFrame(cells))
-    return Table(field, f"By the {noun} that a swap puts in", _blocks(models, blocks))
+    return Table(field, f"By {noun}", _blocks(models, blocks))
 
 
-def _with_interval(shares: pd.DataFrame, form: str) -> list[str]:
-    return [f"{value:{form}} [{low:{form}}, {high:{form}}]" for value, low, high in 100 * shares.to_numpy()]
+def _with_interval(shares: pd.DataFrame, digits: int, sign: str = "") -> list[str]:
+    rows = ([f"{number:{sign}z.{digits}f}" for number in row] for row in 100 * shares.to_numpy())
+    return ["" if "nan" in value else f"{value} [{low}, {high}]" for value, low, high in rows]
 
 
 def _overall(models: dict[str, Audit]) -> Table:

@@ -17,7 +17,8 @@ from glif_pipeline.runtime.progress import Progress, log
 PRECISION = 0.03
 #: Texts that cannot have more swaps than this in all are not sampled.
 SMALL = 10_000
-_WHOLE_SWAPS, _WHOLE_TEXTS = 3200, (64, 400)
+#: The texts that get all their swaps: about as many as have this many characters in those, within these bounds.
+_WHOLE_CHARACTERS, _FEWEST_WHOLE, _MOST_WHOLE = 2_000_000, 64, 500
 _SCREEN = (1, 1)
 _SETTLE = (6, 14, 10**6)
 _GROWTH = 1.15
@@ -48,7 +49,7 @@ def sample(
     trials: Sequence[Trial], order: Sequence[int], make: Maker, most: int, threshold: float | None
 ) -> tuple[list[Sample], Tally]:
     """`order` has the texts in a random order, and `most` is the most swaps of one. Every model gets the same texts."""
-    screened = settled = min(len(order), int(np.clip(_WHOLE_SWAPS // most, *_WHOLE_TEXTS)))
+    screened = settled = _whole_count(trials, order, most)
     wholes = score_all(trials, order[:settled], make)
     searches = [_Search(trial, whole) for trial, whole in zip(trials, wholes, strict=True)]
     for swaps in in_parts(trials[0].texts, order[:settled], make):
@@ -74,6 +75,13 @@ def sample(
             for search in searches:
                 search.settle(swaps)
         screened, settled = to_screen, to_settle
+
+
+def _whole_count(trials: Sequence[Trial], order: Sequence[int], most: int) -> int:
+    length = np.mean([len(trials[0].texts[row]) for row in order])
+    cheap = all(getattr(trial.model, "cheap", False) for trial in trials)
+    affordable = _MOST_WHOLE if cheap else int(_WHOLE_CHARACTERS / (length * most))
+    return min(len(order), max(_FEWEST_WHOLE, min(affordable, _MOST_WHOLE, len(order) // 5)))
 
 
 class _Search:

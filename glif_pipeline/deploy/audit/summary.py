@@ -5,6 +5,7 @@ from typing import Literal
 import pandas as pd
 
 from glif_pipeline.deploy.audit.findings import Audit
+from glif_pipeline.deploy.audit.labelled import MIN_TEXTS
 from glif_pipeline.deploy.audit.sampling import PRECISION
 from glif_pipeline.evaluation.intervals import Interval
 from glif_pipeline.report.parts import Example, Verdict, class_name
@@ -62,7 +63,7 @@ def comparison(found: Audit) -> str:
 def who(found: Audit) -> list[str]:
     """The identities that move the score most, either way, of those whose interval leaves out 0."""
     table, two = found.identities, len(found.classes) == 2
-    table = table[table["label"] == 1] if two else table
+    table = table[(table["texts"] >= MIN_TEXTS) & ((table["label"] == 1) | (not two))]
     up = table[(table["low"] > 0) & (table["shift"] > _SMALL_SHIFT)].nlargest(_NAMED, "low")
     down = table[(table["high"] < 0) & (table["shift"] < -_SMALL_SHIFT)].nsmallest(_NAMED, "high")
     what = f"The probability of {class_name(found.classes[1])}" if two else "A class's probability"
