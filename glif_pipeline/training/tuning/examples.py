@@ -26,10 +26,11 @@ class Texts:
 class Example:
     #: Inputs that should all get the same logits.
     versions: tuple[Tokens, ...]
-    #: The probability of each output.
+    #: The probability of each output or, if `taught`, a teacher's logits.
     target: np.ndarray
     #: Of the target. The versions are paired even where this is 0.
     weight: float = 1.0
+    taught: bool = False
 
 
 Step = Sequence[Example]

@@ -67,10 +67,7 @@ class Lessons:
     def _answered(self, rows: list[int], versions: list[tuple[Tokens, ...]]) -> list[Example]:
         """The versions of each of these texts get its label, or else the teacher's mean logits for them."""
         if self._own.labels is None:
-            return [
-                Example(*pair)
-                for pair in zip(versions, self._teacher.probabilities(self._means(versions)), strict=True)
-            ]
+            return [Example(*pair, taught=True) for pair in zip(versions, self._means(versions), strict=True)]
         known = labelled(self._own.tokens, self._own.labels, self._teacher.outputs)
         return [Example(own, known[row].target, known[row].weight) for row, own in zip(rows, versions, strict=True)]
 
@@ -152,6 +149,6 @@ class Lessons:
         logits = self._means([teacher.tokenizer(draft.judged) for draft in drafts])
         joined = np.zeros(len(drafts), bool) if harmless is None else teacher.departure(logits, harmless) < 0
         return [
-            Example(tuple(teacher.tokenizer(draft.versions + (draft.neutral if joins else []))), target)
-            for draft, joins, target in zip(drafts, joined, teacher.probabilities(logits), strict=True)
+            Example(tuple(teacher.tokenizer(draft.versions + (draft.neutral if joins else []))), target, taught=True)
+            for draft, joins, target in zip(drafts, joined, logits, strict=True)
         ]

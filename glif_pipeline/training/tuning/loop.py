@@ -14,11 +14,12 @@ from torch.nn import functional
 
 from glif_pipeline.encoding.tokenizer import Segments
 from glif_pipeline.runtime.errors import GlifError
-from glif_pipeline.runtime.hardware import Hardware, to_device
+from glif_pipeline.runtime.hardware import Hardware
 from glif_pipeline.runtime.progress import Progress, log
 from glif_pipeline.training.loop import History
 from glif_pipeline.training.optimiser import Adam
 from glif_pipeline.training.tuning.examples import Step
+from glif_pipeline.training.tuning.loss import step_loss
 from glif_pipeline.training.tuning.rows import Rows
 
 _WARM_UP = 0.06
@@ -81,7 +82,9 @@ class Tuner:
 
     @torch.enable_grad()
     def step(self) -> None:
-        loss = self._loss(self._steps[self.done])
+        step = self._steps[self.done]
+        logits = self._head(self._rows([version for example in step for version in example.versions]))
+        loss = step_loss(logits, step, self._tuning.pairing, independent=self._tuning.independent)
         body, head = self._parameters.values()
         gradients = torch.autograd.grad(loss, [*body, *head], allow_unused=True, materialize_grads=True)
         gradient = self._optimisers["body"].take(gradients[: len(body)])
@@ -93,24 +96,6 @@ class Tuner:
         self._optimisers["head"].move(rate * (_NEW_HEAD if self._tuning.new_head else 1))
         self._losses[self.done] = loss.detach()
         self.done += 1
-
-    def _loss(self, step: Step) -> Tensor:
-        logits = self._head(self._rows([version for example in step for version in example.versions]))
-        sizes = np.array([len(example.versions) for example in step])
-        owners = np.arange(len(step)).repeat(sizes)
-        targets = np.stack([example.target for example in step])[owners]
-        weights = np.array([example.weight for example in step])[owners]
-        # This matrix takes the mean over each example's versions.
-        averaging = (owners[:, None] == owners) / sizes[owners]
-        arrays = (targets, weights, 1 / sizes[owners], averaging)
-        target, weight, share, average = (to_device(values.astype(np.float32), self._device) for values in arrays)
-        if self._tuning.independent:
-            errors = functional.binary_cross_entropy_with_logits(logits, target, reduction="none").sum(1)
-        else:
-            errors = functional.cross_entropy(logits, target, reduction="none")
-            logits = logits - logits.mean(1, keepdim=True)
-        spread = torch.linalg.vector_norm(logits - average @ logits, dim=1)
-        return (share * (weight * errors + self._tuning.pairing * spread)).sum() / len(step)
 
     def run(self, what: str, checkpoints: Checkpoints | None = None) -> History:
         """Take the steps that are left, and put the result into the model."""

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from scipy.special import expit, softmax
 
 from glif_pipeline.encoding.classifier import Classifier
 from glif_pipeline.encoding.tokenizer import Tokenizer, Tokens
@@ -20,9 +19,6 @@ class Teacher:
 
     def logits(self, tokens: Sequence[Tokens]) -> np.ndarray:
         return self._classifier.logits(tokens) if tokens else np.empty((0, self.outputs), np.float32)
-
-    def probabilities(self, logits: np.ndarray) -> np.ndarray:
-        return expit(logits) if self.independent else softmax(logits, -1)
 
     def departure(self, logits: np.ndarray, usual: np.ndarray) -> np.ndarray:
         """How far past the decision of the logits `usual` these logits are. It is negative where they share it."""
