@@ -11,6 +11,7 @@ _PUBLIC = {
     "GlifError": "runtime.errors",
     "TextClassifier": "deploy.model",
     "audit": "deploy.audit.run",
+    "repair": "deploy.repair.run",
     "smooth": "training.smooth",
 }
 __all__ = list(_PUBLIC)

@@ -1,0 +1,45 @@
+"""Whether a repaired model is better than its original, on the texts kept aside."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+from glif_pipeline.deploy.audit.findings import Audit
+from glif_pipeline.evaluation.advice import fails_probes
+
+_MOST_CHANGED, _MOST_ACCURACY_LOST = 0.1, 0.03
+
+
+@dataclass(frozen=True)
+class Repair:
+    folder: Path
+    #: Of the original and of the repaired model.
+    before: Audit
+    after: Audit
+    #: The share of the texts without a swap that keep their label. NaN if every text has a swap.
+    agreement: float
+
+    @property
+    def objections(self) -> list[str]:
+        """Why the repaired model is no better."""
+        before, after, gain, found = self.before.metrics, self.after.metrics, self.after.gain, []
+        assert gain is not None
+        if self.before.consistency == 1:
+            found.append("The original's label flipped for none of these texts, so they show nothing to repair.")
+        elif gain.value <= 0:
+            found.append("Its label flips no less often.")
+        elif gain.low <= 0:
+            found.append("It flips less often, but on so few texts that this may be chance. Bring more texts.")
+        if self.after.hollow:
+            found.append(self.after.hollow)
+        if fails_probes(after, before):
+            found.append("It does worse on harmless sentences about an identity.")
+        if not math.isnan(self.agreement) and 1 - self.agreement > _MOST_CHANGED:
+            found.append(f"It changes the label of {1 - self.agreement:.0%} of the texts that have no swap.")
+        if (lost := before.get("fair_accuracy", 0) - after.get("fair_accuracy", 0)) > _MOST_ACCURACY_LOST:
+            found.append(f"It loses {100 * lost:.1f} points of balanced accuracy, on the texts and their swaps.")
+        return found
+
+    @property
+    def better(self) -> bool:
+        return not self.objections
