@@ -5,9 +5,10 @@ study: demo
 studies:
   demo:
     datasets: [generated_bios, generated_comments]
-    methods: paper
+    methods: [paper, tuned, anchor]
     encoder: sentence-transformers/all-MiniLM-L6-v2
     seeds: 2
+    tuning_steps: 70
     steps: 150
     batch_size: 128
   laptop:
@@ -45,9 +46,9 @@ studies:
   # What `glif run --data` starts from.
   custom:
     datasets: []
-    methods: paper
+    methods: [tuned, anchor]
     encoder: sentence-transformers/all-MiniLM-L6-v2
-    seeds: 3
+    seeds: 1
     steps: 400
     batch_size: 256
 

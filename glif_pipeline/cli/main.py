@@ -58,7 +58,11 @@ def parser() -> argparse.ArgumentParser:
 
     run = command("run", "train and compare the methods, and write results/report/index.html", project=True)
     run.add_argument("--study", metavar="NAME", help="demo (default), laptop, paper, shift or alignment")
-    run.add_argument("--methods", metavar="A,B", help="names, `paper` for the paper's nine (default), or `all`")
+    run.add_argument(
+        "--methods",
+        metavar="A,B",
+        help="names, `paper` for the paper's nine, or `all` (default with --data: tuned,anchor)",
+    )
     run.add_argument("--seeds", type=int, metavar="N", help="how many times to train each method")
     run.add_argument("--encoder", metavar="NAME", help="a Hugging Face model or its folder")
     run.add_argument(

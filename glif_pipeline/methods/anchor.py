@@ -17,7 +17,6 @@ class Anchor(TuningMethod):
     #: The weight of the distance between the versions' logits.
     pairing: float = setting(ge=0)
     #: It takes `steps`, or one for every `texts_per_step` training texts if that is fewer.
-    steps: int = setting(ge=1)
     texts_per_step: float = setting(gt=0)
 
     def steps_for(self, own: Texts, kinds: list[Scheme], start: Teacher, seed: int) -> list[Step]:

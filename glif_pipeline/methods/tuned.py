@@ -16,7 +16,6 @@ class Tuned(TuningMethod):
 
     batch_size: int = setting(ge=1)
     #: It takes `steps`, but passes over the texts at least `min_epochs` and at most `max_epochs` times.
-    steps: int = setting(ge=1)
     min_epochs: float = setting(ge=0)
     max_epochs: float = setting(gt=0)
 

@@ -141,6 +141,7 @@ def _evaluations(
     def candidate(method: str, n: int, values: dict[str, Any]) -> Job:
         block, own = methods[method], {"method": values}
         if block.kind == "tuning":
+            own = {"method": values | {"steps": settings.study.tuning_steps or values.get("steps")}}
             inputs = corpus | {"encoder": prepare.inputs["encoder"]}
             if block.base is not None:
                 inputs["base"] = choice(block.base)["candidate/0"]

@@ -19,6 +19,8 @@ class Study:
     steps: Count
     batch_size: Annotated[int, Ge(4), Le(65536)]
     finetune: bool = False
+    #: In place of the `steps` of each method that tunes the encoder.
+    tuning_steps: Count | None = None
     shifts: Annotated[list[Share], Len(1)] = field(default_factory=lambda: [0.0])
 
 

@@ -13,6 +13,7 @@ class TuningMethod:
     kind = "tuning"
 
     learning_rate: float = setting(gt=0)
+    steps: int = setting(ge=1)
 
     def steps_for(self, own: Texts, kinds: list[Scheme], start: Teacher, seed: int) -> list[Step]:
         """`start` is the model as it is before these steps."""
