@@ -28,7 +28,7 @@ ROWS = [
     (RNG.choice(["he", "she", "z"]), RNG.choice("bcde"), " ".join(RNG.choices("fghjklnop", k=3))) for _ in range(300)
 ]
 TABLE = pd.DataFrame({"text": [f"{who} is {a} {rest}" for who, a, rest in ROWS], "y": [a in "de" for _, a, _ in ROWS]})
-QUICK = ["--text", "text", "--swap", "gender", "--steps", "60", "--learning-rate", "0.002"]
+QUICK = ["--text", "text", "--swap", "gender", "--steps", "60", "--learning-rate", "0.001"]
 
 
 def biased(folder, multi_label):
@@ -107,7 +107,7 @@ def test_a_result_that_is_no_better_exits_with_1(model, file, tmp_path, capsys):
 
 
 def test_consistency_that_is_won_by_harm_is_no_better(model, tmp_path):
-    found = repair(model, TABLE["text"], "gender", to=tmp_path, labels=TABLE["y"], steps=60, learning_rate=0.002)
+    found = repair(model, TABLE["text"], "gender", to=tmp_path, labels=TABLE["y"], steps=60, learning_rate=0.001)
     assert found.better and found.after.consistency > 0.95 > 0.7 > found.before.consistency
 
     def worse(**metrics):
