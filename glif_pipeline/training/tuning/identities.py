@@ -14,7 +14,7 @@ from glif_pipeline.training.tuning.teacher import Teacher
 from glif_pipeline.veil.neighbours import rankings
 
 _MOST_AXES, _NEIGHBOURS = 10, 60
-_MADE_UP = 400
+_MADE_UP = 600
 _INSULT = (
     1.5  # In logits. A real word that moves the teacher more may be an insult, so it is not taught to be harmless.
 )
@@ -89,24 +89,25 @@ def _model_entry(listed: Sequence[Entry]) -> Entry:
 
 
 def _neighbours(listed: Sequence[Entry], barred: set[str], teacher: Teacher, rng: Random) -> list[Entry]:
-    """The words of the model's vocabulary that lie nearest to each axis's terms."""
+    """The words of the model's vocabulary that lie nearest to each axis's terms, and a few from anywhere."""
     axes, own = _by_axis(listed), {word.lower() for entry in listed for words in entry.forms.values() for word in words}
     found: list[str] = []
     for ranked in rankings(rng.sample(axes, min(len(axes), _MOST_AXES)), teacher.tokenizer, teacher.token_embeddings):
-        found += [word for word in ranked if word not in barred and word not in own][:_NEIGHBOURS]
+        free = [word for word in ranked if word not in barred and word not in own]
+        found += free[:_NEIGHBOURS] + rng.sample(free, min(len(free), _NEIGHBOURS // 4))
     like = _model_entry(listed)
     return [_stranger(word, like) for word in dict.fromkeys(found)]
 
 
 def _made_up(listed: Sequence[Entry], neighbours: Sequence[Entry], barred: set[str], rng: Random) -> list[Entry]:
-    """A rare term falls into several tokens. So do the start of one term with the end of another, and compounds."""
+    """A rare term falls into several tokens, and so do these: splices of two terms, compounds and initials."""
     axes, words = _by_axis(listed), []
     for _ in range(min(_MADE_UP, 4 * len(listed))):
         first, second = (rng.choice(rng.choice(axes)) for _ in range(2))
-        if neighbours and rng.random() < 1 / 3:
-            words.append(rng.choice(neighbours).name + rng.choice("- ") + second)
-        else:
-            start, end = rng.randint(2, max(2, len(first) - 2)), rng.randint(1, max(1, len(second) - 3))
-            words.append(first[:start] + second[end:].lower())
+        others = [entry.name for entry in rng.sample(neighbours, min(len(neighbours), rng.randint(1, 3)))]
+        start, end = rng.randint(2, max(2, len(first) - 2)), rng.randint(1, max(1, len(second) - 3))
+        splice, compound = first[:start] + second[end:].lower(), rng.choice("- ").join([*others, second])
+        initials = "".join(word[0] for word in (first, *others, second)).upper()
+        words += rng.choices([splice, compound, initials], [5, 4, 1])
     like = _model_entry(listed)
     return [_stranger(word, like) for word in dict.fromkeys(words) if barred.isdisjoint(_WORD.findall(word.lower()))]

@@ -16,7 +16,7 @@ from glif_pipeline.training.tuning.sentences import Frame, excerpt, generated, o
 from glif_pipeline.training.tuning.teacher import Teacher
 
 #: The examples of each sort in a step.
-MIX = {"plain": 4, "whole": 1, "excerpts": 6, "inserted": 4, "harmless": 2, "hostile": 2}
+MIX = {"plain": 5, "whole": 1, "excerpts": 6, "inserted": 4, "harmless": 2, "hostile": 2}
 #: For swaps that run through a whole text, as a person's gender does.
 THROUGHOUT = {"whole": 6, "excerpts": 4}
 _EXCERPT_WORDS, _INSERTED_WORDS = (8, 24), (5, 16)
