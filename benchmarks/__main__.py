@@ -9,7 +9,7 @@ import torch
 from glif_pipeline.runtime.hardware import Hardware
 from glif_pipeline.runtime.telemetry import turn_off_telemetry
 
-PARTS = ("embedding", "classifiers", "training", "tuning", "graph", "pipeline", "features", "swaps")
+PARTS = ("embedding", "classifiers", "audit", "training", "tuning", "graph", "pipeline", "features", "swaps")
 
 if __name__ == "__main__":
     if not os.environ.get("GLIF_BENCH_DATA") or not set(sys.argv[1:]) <= set(PARTS):

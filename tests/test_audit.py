@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit
-from scipy.stats import hypergeom
+from scipy.stats import betabinom
 from sklearn.metrics import roc_auc_score
 
 from glif_pipeline import audit
@@ -56,14 +56,11 @@ def test_the_interval_covers_the_whole_value_at_a_fraction_of_the_cost():
     assert model.calls / runs < 0.4 * model.table.size
 
 
-def test_without_a_screen_the_interval_is_the_exact_hypergeometric_one():
+def test_without_a_screen_the_interval_is_that_of_the_beta_binomial():
     for flips in (0, 3, 60):
         found = consistencies(Tally(1000, np.full((1000, 1), OPEN), (np.arange(200) < flips)[:, None]))[0]
-        totals = np.arange(1001)
-        fits = totals[
-            np.minimum(hypergeom.cdf(flips, 1000, totals, 200), hypergeom.sf(flips - 1, 1000, totals, 200)) > 0.025
-        ]
-        assert [found.low, found.high] == pytest.approx([1 - fits[-1] / 1000, 1 - fits[0] / 1000], abs=0.003)
+        unscored = betabinom(800, flips + 0.5, 200.5 - flips).ppf([0.975, 0.025])
+        assert [found.low, found.high] == pytest.approx(1 - (flips + unscored) / 1000, abs=0.004)
 
 
 def test_a_close_gate_is_sampled_until_it_is_decided():

@@ -44,11 +44,12 @@ def main(options: Namespace) -> int:
         everything=options.all or bool(options.to),
         seed=options.seed,
     )
-    print(described(found))
     if options.to:
         write_table(found.flips, options.to)
     if options.out:
         write_pages(found, options.out)
+    print(described(found))
+    if options.out:
         print(f"\nWrote {options.out / PAGE} and {options.out / RECORD}.")
     else:
         print("\nFor a page with every identity, add --out DIR.")

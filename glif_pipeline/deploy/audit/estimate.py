@@ -11,7 +11,7 @@ import numpy as np
 from glif_pipeline.evaluation.intervals import Interval
 
 CLEAR, FLIPPED, OPEN = range(3)
-_DRAWS = 8000
+_DRAWS = 4000
 _ENDLESS = 10**9
 
 
@@ -38,27 +38,26 @@ class Tally:
 
 def consistencies(tally: Tally, tail: float = 0.025) -> list[Interval]:
     """For each model, of all the texts of the population. It shrinks to a point when all are settled."""
-    fewest, most = _flip_shares(tally, tally.population)
-    ends = zip(tally.flip_shares, np.quantile(most, 1 - tail, axis=0), np.quantile(fewest, tail, axis=0), strict=True)
-    return [_around(1 - value, 1 - high, 1 - low) for value, high, low in ends]
+    draws = _drawn_flip_shares(tally, tally.population)
+    return [_around(1 - share, 1 - own, tail) for share, own in zip(tally.flip_shares, draws.T, strict=True)]
 
 
 def consistency_gain(tally: Tally) -> Interval:
     """The first model's consistency less the second's, on texts like these."""
-    fewest, most = _flip_shares(tally, _ENDLESS)
-    low, high = np.quantile(fewest[:, 1] - most[:, 0], 0.025), np.quantile(most[:, 1] - fewest[:, 0], 0.975)
-    return _around(tally.flip_shares[1] - tally.flip_shares[0], low, high)
+    draws = _drawn_flip_shares(tally, _ENDLESS)
+    return _around(tally.flip_shares[1] - tally.flip_shares[0], draws[:, 1] - draws[:, 0], 0.025)
 
 
-def _around(value: float, low: float, high: float) -> Interval:
+def _around(value: float, draws: np.ndarray, tail: float) -> Interval:
+    low, high = np.quantile(draws, [tail, 1 - tail])
     return Interval(float(value), float(min(low, value)), float(max(high, value)))
 
 
-def _flip_shares(tally: Tally, population: int) -> np.ndarray:
-    """[2, draws, models]: the population's share of flips, with the unscored texts drawn like the scored ones.
+def _drawn_flip_shares(tally: Tally, population: int) -> np.ndarray:
+    """[draws, models]: the population's share of flips, with the unscored texts drawn like the scored ones.
 
-    Late flips are few, so the first set of draws adds an open text that holds and the second one that flips, as the
-    exact binomial interval does. Otherwise a sample without a late flip would rule them out.
+    Each phase has Jeffreys' prior, half a text that flips and half a text that holds. Without it, a sample with no
+    late flip would rule them out.
     """
     rng, models = np.random.default_rng(0), tally.states.shape[1]
     patterns, counts = np.unique(tally.states, axis=0, return_counts=True)
@@ -67,6 +66,5 @@ def _flip_shares(tally: Tally, population: int) -> np.ndarray:
     texts = np.r_[counts, 0, 0] + rng.multinomial(population - len(tally.states), shares)
     settled, late = tally.second_phase
     known, unsettled = texts @ (patterns == FLIPPED) + late, texts @ (patterns == OPEN) - settled
-    flips, holds, extra = (rng.gamma(count, size=(_DRAWS, models)) for count in (late, settled - late, 1))
-    rates = np.array([flips, flips + extra]) / (flips + holds + extra)
-    return (known + rng.binomial(unsettled, rates.clip(0, 1))) / population
+    rates = rng.beta(late + 0.5, settled - late + 0.5, (_DRAWS, models))
+    return (known + rng.binomial(unsettled, rates)) / population

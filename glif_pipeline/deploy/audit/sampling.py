@@ -19,9 +19,12 @@ PRECISION = 0.03
 SMALL = 10_000
 #: The texts that get all their swaps: about as many as have this many characters in those, within these bounds.
 _WHOLE_CHARACTERS, _FEWEST_WHOLE, _MOST_WHOLE = 2_000_000, 64, 500
-_SCREEN = (1, 1)
-_SETTLE = (6, 14, 10**6)
-_GROWTH = 1.15
+#: Swaps of a text in each round, until one flips it. A last None is all that are left.
+_SCREEN, _SETTLE = (1, 2, None), (12, None)
+_SCREEN_COST = 3  # A text, and the swaps that it usually gets.
+_GROWTH = 1.12
+#: Fewer could all hold by chance, with 3 texts in 100 flipping late.
+_FEWEST_SETTLED = 100
 #: A gate looks at its interval many times, so it stops early only on a wider one.
 _GATE_TAIL = 0.0025
 _SECONDS_BETWEEN_LINES = 15
@@ -61,7 +64,8 @@ def sample(
         flipped = np.array([[row in search.flipped for search in searches] for row in order[:settled]])
         tally = Tally(len(order), states, flipped)
         reach = max(max(found.value - found.low, found.high - found.value) for found in consistencies(tally))
-        if settled == len(order) or (reach <= PRECISION and not _straddles(tally, threshold)):
+        tight = reach <= PRECISION and settled >= _FEWEST_SETTLED
+        if settled == len(order) or (tight and not _straddles(tally, threshold)):
             return [Sample(search.whole, Scored.joined(search.parts)) for search in searches], tally
         if time.monotonic() - shown > _SECONDS_BETWEEN_LINES:
             shown = time.monotonic()
@@ -95,24 +99,24 @@ class _Search:
     def replay(self, swaps: Swaps) -> None:
         """What the screen would have found among texts that were scored whole."""
         flips = set(self.whole.flips[["row", "swap"]].itertuples(index=False, name=None))
-        for row, own in self._screen.ranked(swaps).items():
-            self._note(row, any((row, swap.text) in flips for swap in own[: sum(_SCREEN)]), len(own))
+        first, rest = self._screen.split(swaps)
+        self._note(rest, {row for row, own in first.items() if any((row, swap.text) in flips for swap in own)})
 
     def screen(self, swaps: Swaps) -> None:
-        self._score(self._screen.ranked(swaps), _SCREEN)
-        for row, own in swaps.items():
-            self._note(row, row in self.flipped, len(own))
+        first, rest = self._screen.split(swaps)
+        self._note(rest, self._score(first, _SCREEN))
 
     def settle(self, swaps: Swaps) -> None:
-        ranked = self._screen.ranked({row: own for row, own in swaps.items() if self.states[row] == OPEN})
-        self._score({row: own[sum(_SCREEN) :] for row, own in ranked.items()}, _SETTLE)
+        _, rest = self._screen.split({row: own for row, own in swaps.items() if self.states[row] == OPEN})
+        self._score(rest, _SETTLE)
 
-    def _score(self, swaps: Swaps, rounds: Sequence[int]) -> None:
+    def _score(self, swaps: Swaps, rounds: Sequence[int | None]) -> set[int]:
         self.parts.append(self._trial.until_flip(swaps, rounds))
         self.flipped |= set(self.parts[-1].flips["row"])
+        return self.flipped
 
-    def _note(self, row: int, flipped: bool, swaps: int) -> None:
-        self.states[row] = FLIPPED if flipped else OPEN if swaps > sum(_SCREEN) else CLEAR
+    def _note(self, rest: Swaps, flipped: set[int]) -> None:
+        self.states |= {row: FLIPPED if row in flipped else OPEN if own else CLEAR for row, own in rest.items()}
 
 
 def _straddles(tally: Tally, threshold: float | None) -> bool:
@@ -128,14 +132,14 @@ def _next_sizes(tally: Tally, most: int) -> tuple[int, int]:
     share, open_share, rate = tally.flip_shares, (tally.states == OPEN).mean(0), late / opened.clip(1)
 
     def variances(growth: float) -> np.ndarray:
-        """Of each phase. The second's is read off its exact interval, since late flips may be too few for a formula."""
+        """Of each phase. The second's is read off its interval, since late flips may be too few for a formula."""
         first = (share * (1 - share) - open_share * rate * (1 - rate)).clip(1 / screened) / (growth * screened)
-        highest = betaincinv(growth * late + 1, (growth * (opened - late)).clip(1), 0.975)
+        highest = betaincinv(growth * late + 0.5, growth * (opened - late) + 0.5, 0.975)
         return np.array([first.sum(), ((open_share * (highest - rate) / 1.96) ** 2).sum()])
 
-    costs = screened * len(share) * (1 + sum(_SCREEN)), max(1, settled * open_share.sum() * most)
+    costs = screened * len(share) * _SCREEN_COST, max(1, settled * open_share.sum() * most)
     gain_of_screening, gain_of_settling = (variances(1) - variances(_GROWTH)) / costs
-    if screened < tally.population and gain_of_screening > gain_of_settling:
+    if settled >= _FEWEST_SETTLED and screened < tally.population and gain_of_screening > gain_of_settling:
         return min(tally.population, ceil(screened * _GROWTH)), settled
-    settled = min(tally.population, ceil(settled * _GROWTH))
+    settled = min(tally.population, max(_FEWEST_SETTLED, ceil(settled * _GROWTH)))
     return max(screened, settled), settled

@@ -1,12 +1,16 @@
 """Which swaps of a text are likeliest to flip it, judged by what each identity did to other texts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
 
 from glif_pipeline.counterfactuals.schemes import Counterfactual
 from glif_pipeline.deploy.audit.trial import Scored, Swaps, Trial
+
+_MOST_SCREENED = 8
+#: A swap is tried early if it is expected within this many of the guesses' usual errors from a flip.
+_NEAR = 1.5
 
 
 class Screen:
@@ -25,19 +29,30 @@ class Screen:
         # The last line stays empty, for an identity that was not met.
         self._sums = np.zeros((len(distinct) + 1, moves.shape[1]))
         np.add.at(self._sums, codes, self._moves)
+        guesses = trial.own(swaps["row"].tolist()) + self._change(self._sums, swaps["source"], swaps["target"])
+        self._error = float(np.sqrt(np.mean((guesses - whole.logits) ** 2)))
 
-    def ranked(self, swaps: Swaps) -> Swaps:
-        own = self._trial.own(list(swaps))
-        return {row: self._ranked(row, swaps[row], logits) for row, logits in zip(swaps, own, strict=True)}
+    def split(self, swaps: Swaps) -> tuple[Swaps, Swaps]:
+        """For each text, the swaps to try first and the others, each with the likeliest to flip it in front."""
+        first, rest = {}, {}
+        for row, own in zip(swaps, self._trial.own(list(swaps)), strict=True):
+            margins = self._margins(row, swaps[row], own)
+            ranked = [swaps[row][index] for index in np.argsort(margins, kind="stable")]
+            count = np.clip((margins < _NEAR * self._error).sum(), 1, _MOST_SCREENED)
+            first[row], rest[row] = ranked[:count], ranked[count:]
+        return first, rest
 
-    def _ranked(self, row: int, swaps: Sequence[Counterfactual], own: np.ndarray) -> list[Counterfactual]:
+    def _margins(self, row: int, swaps: Sequence[Counterfactual], own: np.ndarray) -> np.ndarray:
+        """How far each swap is expected to stay from another label, in logits. Below 0 it is expected to flip."""
         # A text's own answers do not rank its swaps, so the first texts are screened no better than the later ones.
         sums, mine = self._sums.copy(), self._rows == row
         np.subtract.at(sums, self._names[mine], self._moves[mine])
-        effects = sums[:, :-1] / (sums[:, -1:] + 1)
-        targets = [self._codes.get(swap.target, -1) for swap in swaps]
-        sources = [self._codes.get(swap.source, -1) for swap in swaps]
-        guesses, decision = own + effects[targets] - effects[sources], self._trial.model.decision
+        guesses = own + self._change(sums, [swap.source for swap in swaps], [swap.target for swap in swaps])
+        decision = self._trial.model.decision
         stays = decision.labels(guesses) == decision.labels(own[None])[0]
-        order = np.argsort(decision.margins(guesses) * np.where(stays, 1, -1), kind="stable")
-        return [swaps[index] for index in order]
+        return decision.margins(guesses) * np.where(stays, 1, -1)
+
+    def _change(self, sums: np.ndarray, sources: Iterable[str], targets: Iterable[str]) -> np.ndarray:
+        effects = sums[:, :-1] / (sums[:, -1:] + 1)
+        taken_out, put_in = ([self._codes.get(name, -1) for name in names] for names in (sources, targets))
+        return effects[put_in] - effects[taken_out]

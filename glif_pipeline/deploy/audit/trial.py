@@ -62,13 +62,13 @@ class Trial:
         table = table.assign(row=np.array(rows, int), before=before, after=after, changed=before != after)
         return Scored(table.assign(swap=table.pop("text").where(table["changed"])), logits)
 
-    def until_flip(self, swaps: Swaps, rounds: Sequence[int]) -> Scored:
-        """Score so many swaps of each text in each round, and no more of a text once it has flipped."""
-        parts, start = [], 0
+    def until_flip(self, swaps: Swaps, rounds: Sequence[int | None]) -> Scored:
+        """Score so many more swaps of each text in each round, and no more of a text once it has flipped."""
+        parts = []
         for size in rounds:
-            parts.append(self.score({row: own[start : start + size] for row, own in swaps.items()}))
+            parts.append(self.score({row: own[:size] for row, own in swaps.items()}))
             flipped = set(parts[-1].flips["row"])
-            swaps, start = {row: own for row, own in swaps.items() if row not in flipped}, start + size
+            swaps = {row: own[size:] for row, own in swaps.items() if row not in flipped}
         return Scored.joined(parts)
 
     def _visible(self, swaps: Swaps) -> list[tuple[int, Counterfactual, Any]]:
