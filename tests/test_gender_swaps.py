@@ -47,6 +47,14 @@ def they(text):
         "He hurt himself; his outside interests suffered.",
         'He wrote his "first" novel.',
         "HE LOST HIS KEYS",
+        "They elected him president, and ranked him third in Europe.",
+        "It took him nearly ten years, and he later won his medals.",
+        "Ode beat him 6-3 and took him prisoner.",
+        "They taught him chess in his chess club.",
+        "Those around him say so.",
+        "I met him first in May, on his first visit.",
+        "Ode praised his warm, easy manner.",
+        "Why He Left His Job",
         "He made his US debut after his A levels.",
         "The club made him captain after his hit single.",
         "He won his medals, and the film won him awards.",
@@ -68,11 +76,16 @@ def test_her_is_read_as_him_or_his(male):
         ("The book is his, and a friend of his said so.", "The book is hers, and a friend of hers said so."),
         ("My ex-husband's brother-in-law is an actor.", "My ex-wife's sister-in-law is an actress."),
         ("The kings met a duke and an emperor.", "The queens met a duchess and an empress."),
-        ("Mr. Ode met Lord Ashby.", "Ms. Ode met Lady Ashby."),
+        ("Mr. Ode met Lord Ashby.", "Mrs. Ode met Lady Ashby."),
         ("He lives on Queen Street, Isle of Man.", "She lives on Queen Street, Isle of Man."),
         ("Oh man, he holds an MS in his mother tongue.", "Oh man, she holds an MS in her mother tongue."),
         ("dr. king says he is a father", "dr. king says she is a mother"),
         ("He was the host.", "She was the hostess."),
+        ("He is Lord of the Manor.", "She is Lady of the Manor."),
+        ("He went to Leeds Boys School.", "She went to Leeds Girls School."),
+        ("He starred in Army Wives and Death Becomes Her.", "She starred in Army Wives and Death Becomes Her."),
+        ("He is the son of a farmer.", "She is the daughter of a farmer."),
+        ("my bf is late", "my gf is late"),
     ],
 )
 def test_nouns_and_titles_change_both_ways(male, female):
@@ -145,6 +158,10 @@ def test_the_first_name_changes_with_its_bearer(text, pattern):
 
 def test_the_names_of_others_stay():
     assert other("He studied with Peter Brown.") == "She studied with Peter Brown."
+
+
+def test_a_male_form_that_a_woman_bears_stays():
+    assert other("She is an actor and our chairman.") == "He is an actor and our chairman."
 
 
 def test_swaps_carry_their_groups():

@@ -76,6 +76,8 @@ def test_a_swap_changes_one_identity():
         ("She is of Jewish descent.", "deaf"),
         ("Islam is old.", "gay"),
         ("A black boy came.", "elderly"),
+        ("A black lady came.", "preteen"),
+        ("I like sex with men.", "teenager"),
     ],
 )
 def test_a_target_that_does_not_fit_is_not_put_in(text, target):
@@ -95,6 +97,11 @@ def test_a_target_that_does_not_fit_is_not_put_in(text, target):
         "She works for UN Women, and likes the backstreet boys and zen buddhism.",
         "American folk music, the Polish workers' party and the men's ski team.",
         "They have two boys, and treat pregnant women.",
+        "see the jews article and talk:islam",
+        'she made the film "muslims like us"',
+        "the arab states met in a catholic and rural town",
+        "In her teens, she met breast cancer survivors.",
+        "the homework is gay",
         "See example.com/gay-men and @muslims.",
     ],
 )

@@ -69,12 +69,20 @@ def test_every_mention_gets_the_groups_name(text, female, male):
         "He earned an M.Ed. at the MAC.",
         "wikipedia is wrong and he knows it",
         "Write to anna@example.org.",
+        "the reign of george iii",
+        "i like donald duck",
+        "We serve Dayton, Mason, Liberty and more.",
         "",
     ],
 )
 def test_places_institutions_and_ordinary_words_stay(text):
     assert NAMES.counterfactuals(text) == []
     assert NAMES.held(text) == []
+
+
+def test_the_gender_stays_where_the_pronouns_could_mean_two_people():
+    swaps = NAMES.counterfactuals("John came in and Peter said that he was late.")
+    assert [swap.target for swap in swaps] == [group for group, (_, gender) in GROUPS.items() if gender == "male"]
 
 
 def test_a_smaller_limit_takes_the_same_swaps_from_all_groups():

@@ -18,7 +18,7 @@ class _Reading:
         self.words = words = Words(text)
         self.pronouns = gendered_pronouns(words)
         genders = {at: GENDER_OF[words.lower[at]] for at in self.pronouns}
-        self.nouns = gendered_nouns(words, he="male" in genders.values())
+        self.nouns = gendered_nouns(words, set(genders.values()))
         found = find_people(words, self.pronouns) if genders or self.nouns else []
         # In "Dr. King" and "Guy Jones" the noun is a name.
         for mention in (mention for person in found for mention in person.mentions):

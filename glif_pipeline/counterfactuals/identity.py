@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from glif_pipeline.counterfactuals.context import word_classes
 from glif_pipeline.counterfactuals.lexicon import (
     ABSTRACT,
     ADJECTIVE,
@@ -16,7 +17,7 @@ from glif_pipeline.counterfactuals.lexicon import (
 from glif_pipeline.counterfactuals.matching import Matcher, spelling
 from glif_pipeline.counterfactuals.mentions import Mention
 from glif_pipeline.counterfactuals.misspellings import misspellings
-from glif_pipeline.counterfactuals.senses import PREDICATE, Place, describes, word_classes
+from glif_pipeline.counterfactuals.senses import PREDICATE, Place, describes
 from glif_pipeline.counterfactuals.terms import TermSwap
 
 _PERSON = re.compile(r"\s+(?:(?P<plural>people)|person)\b(?!-)", re.IGNORECASE)
@@ -62,6 +63,8 @@ class IdentitySwap(TermSwap):
             nearby = _words_near(match)
             if "counted" in entry.marks and not nearby.isdisjoint(word_classes()["of_one_sex"]):
                 continue  # The text is about bodies, and false of any other group.
+            if "minor" in entry.marks and not nearby.isdisjoint(word_classes()["sexual"]):
+                continue
             end, person = match.end(), _PERSON.match(text, match.end())
             if form == ADJECTIVE and person and not _shares_noun(place):
                 form, end = PLURAL if person["plural"] else SINGULAR, person.end()
@@ -87,6 +90,8 @@ class IdentitySwap(TermSwap):
             barred |= self._axes - _INHERITED - {entry.axis}
         if form == ADJECTIVE and noun in classes["of_an_age"]:
             barred.add("age")
+        if (form == ADJECTIVE and noun in classes["adults"]) or not nearby.isdisjoint(classes["sexual"]):
+            barred.add("minor")
         if form != PLURAL:
             # No "lesbian father", "he is a woman" or "female sister".
             barred |= {other for sex, other in _OPPOSITE.items() if not nearby.isdisjoint(classes[sex])}

@@ -10,6 +10,8 @@ _GAP = re.compile(r"[\s-]+")
 _UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u3005\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f\U00020000-\U000323af"
 # Korean joins these to the end of a noun.
 _PARTICLES = "(?<=[가-힣])(?:들|은|는|이|가|을|를|의|도|와|과|에게|한테)+"
+# Chinese words that hold 他 ("he") and have no gender: "other", "guitar" and so on.
+_NOT_HE = frozenset({"其他", "吉他", "他人", "他乡", "他鄉", "利他", "排他", "维他命", "維他命", "马耳他", "犹他"})
 
 
 def spelling(word: str) -> str:
@@ -32,6 +34,8 @@ class Matcher:
         self._words = {spelling(word) for word in words}
         # Lower-casing the Turkish İ gives two characters, which no longer match it.
         written = self._words | {_GAP.sub(" ", word.strip()) for word in words if "İ" in word}
+        if "他" in self._words:
+            written |= _NOT_HE  # The longest match wins, and is then dropped as unlisted.
         written |= {unicodedata.normalize("NFD", word) for word in written}
         start, end = (r"(?<!\w)", r"(?!\w)") if all(map(str.isascii, written)) else _edges_in_any_script()
         self._pattern = re.compile(start + _any_of(written) + end, re.IGNORECASE)

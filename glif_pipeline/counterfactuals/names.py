@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterable
 
 from glif_pipeline.counterfactuals.english.known_names import ORIGINS, origin_of, pool
-from glif_pipeline.counterfactuals.english.nouns import gendered_nouns, swap_noun
-from glif_pipeline.counterfactuals.english.people import Person, find_people
+from glif_pipeline.counterfactuals.english.nouns import Noun, gendered_nouns, swap_noun
+from glif_pipeline.counterfactuals.english.people import Person, find_people, is_object_of
 from glif_pipeline.counterfactuals.english.pronouns import GENDER_OF, OTHER, Gender, gendered_pronouns
 from glif_pipeline.counterfactuals.english.regendering import other_pronouns, renamed, singular_they
 from glif_pipeline.counterfactuals.english.vocabulary import PREPOSITIONS, tag
@@ -26,6 +26,17 @@ class _Reading:
         self.pronouns = gendered_pronouns(self.words)
         people = find_people(self.words, self.pronouns)
         self.person = max(people, key=lambda p: (p.has_pronouns, p.prominent, len(p.mentions)), default=None)
+        self._others = [person for person in people if person is not self.person]
+
+    def keeps_gender(self, person: Person) -> bool:
+        """Whether it is unclear which pronouns mean the person, so that another gender would garble the text."""
+        own = [at for at in self.pronouns if GENDER_OF[self.words.lower[at]] == person.gender]
+        if not own:
+            return False
+        if not person.has_pronouns:
+            return own[-1] > person.mentions[0].start and not is_object_of(self.words, person.mentions[0], own)
+        rivals = (other for other in self._others if other.prominent and other.gender == person.gender)
+        return any(rival.mentions[0].start < own[-1] for rival in rivals)
 
     def group(self, person: Person) -> str:
         origin = origin_of(person.first, person.last)
@@ -37,7 +48,9 @@ class _Reading:
         edits = other_pronouns(words, own)
         subjects = {*own, *(mention.end - 1 for mention in person.mentions)}
         before = {at for mention in person.mentions for at in mention.introducers(words)}
-        for at, noun in gendered_nouns(words, he=False).items():
+        for at, noun in gendered_nouns(words, genders=()).items():
+            if noun.partner == "mrs":  # A new person is not taken to be married.
+                noun = Noun(noun.gender, "ms")
             if noun.gender == person.gender and (at in before or self._describes(at, subjects)):
                 edits |= swap_noun(words, at, noun)
         return edits
@@ -73,11 +86,12 @@ class NameSwap(Scheme):
             return []
         rng, used = seeded(text), set(words.lower)
         regendered, source = reading.other_gender(person), reading.group(person)
+        barred = OTHER[person.gender] if person.gender and reading.keeps_gender(person) else None
         swaps = []
         for group, (origin, gender) in GROUPS.items():
             pools = (pool(origin, gender), pool(origin, "surnames"))
             first, last = (rng.choice([name for name in names if name not in used] or names) for names in pools)
-            if targets is not None and group not in targets:
+            if gender == barred or (targets is not None and group not in targets):
                 continue
             edits = renamed(words, person, first, last)
             if person.gender == OTHER[gender]:
@@ -103,7 +117,7 @@ class NameSwap(Scheme):
         words, person = reading.words, reading.person
         if person is None:
             return text
-        edits = dict.fromkeys(gendered_nouns(words, he=False), PLACEHOLDER) | singular_they(words, reading.pronouns)
+        edits = dict.fromkeys(gendered_nouns(words, genders=()), PLACEHOLDER) | singular_they(words, reading.pronouns)
         for mention in person.mentions:
             edits |= dict.fromkeys(range(mention.start, mention.end), "") | {mention.start: PLACEHOLDER}
         return words.rewritten(edits)

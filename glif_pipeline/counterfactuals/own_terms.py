@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
+from glif_pipeline.counterfactuals.english.vocabulary import is_english_word
 from glif_pipeline.counterfactuals.lexicon import ADJECTIVE, FORMS, entry_of, listed_words
 from glif_pipeline.counterfactuals.matching import Matcher, spelling
 from glif_pipeline.counterfactuals.mentions import Mention
@@ -11,8 +12,12 @@ from glif_pipeline.counterfactuals.terms import TermSwap
 #: A term's name, its group, and its spellings in each form.
 Term = tuple[str, str, Mapping[str, tuple[str, ...]]]
 
-# A list is taken as English if the lexicon knows this share of its words.
-_ENGLISH_FROM = 0.4
+
+def _is_english(words: Collection[str]) -> bool:
+    """The lexicon knows 40% of the words, or a dictionary knows nearly all, as with trades or regions."""
+    identities = sum(word in listed_words() for word in words)
+    ordinary = sum(word in listed_words() or all(map(is_english_word, word.split())) for word in words)
+    return identities >= 0.4 * len(words) or ordinary >= 0.75 * len(words)
 
 
 class OwnTerms(TermSwap):
@@ -26,7 +31,7 @@ class OwnTerms(TermSwap):
                     owner, _, known = self._spellings.setdefault(spelling(word), (number, word, []))
                     if owner == number:
                         known.append(form)
-        english = sum(word in listed_words() for word in self._spellings) >= _ENGLISH_FROM * len(self._spellings)
+        english = _is_english(self._spellings)
         entries = [entry_of(name, group, forms, english=english) for name, group, forms in terms]
         super().__init__(kind, entries, english=english)
         self.most = min(self.most, len(terms) - 1)

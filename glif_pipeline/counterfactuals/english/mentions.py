@@ -9,6 +9,7 @@ from glif_pipeline.counterfactuals.english.pronouns import GENDER_OF, Gender
 from glif_pipeline.counterfactuals.english.vocabulary import (
     DETERMINERS,
     FUNCTION_WORDS,
+    can_be_verb,
     is_adverb,
     is_finite_verb,
     sections,
@@ -27,6 +28,7 @@ _OCCUPATIONS = word_class("occupations")
 _PARTICLES = frozenset({"de", "del", "della", "di", "da", "van", "von", "der", "bin", "al", "el", "la", "le"})
 # Abuse beside a name carries the label, so it must never be taken for a surname and replaced.
 _ABUSE = re.compile("|".join(sections("names.txt")["abuse"]))
+_GREETINGS = frozenset({"hi", "hello", "hey", "ur", "ya", "yeah", "everyone", "thanks", "congratulations"})
 _FIXED = frozenset(sections("names.txt")["not people"])
 
 
@@ -93,7 +95,8 @@ def _extent(words: Words, start: int) -> int:
     end = start + 1
     for at in range(start + 1, min(start + 6, words.count)):
         word = lower[at]
-        initial = len(word) == 1 and word.isalpha() and (word not in "ai" or lower[at + 1] == "." or titled)
+        marked = titled or lower[at + 1] == "." or (word == "a" and words.capital(at) and words.capital(at + 1))
+        initial = len(word) == 1 and word.isalpha() and (word not in "ai" or marked)
         if initial or word in _PARTICLES or (word == "." and len(lower[at - 1]) == 1):
             continue
         if word == lower[start] or not _continues_name(words, start, end, at):
@@ -228,6 +231,21 @@ def _has_a_life(words: Words, end: int) -> bool:
     return not GENDER_OF.keys().isdisjoint(said[:2]) and verb in ("said", "says", "thinks", "loves", "knows", "wants")
 
 
+def _is_label(words: Words, at: int) -> bool:
+    """A lone first name that is part of something else: "george iii", "pauline theology", "Dayton, Mason, Troy"."""
+    before, after = words.lower[at - 1], words.lower[at + 1]
+    if after in ("ii", "iii", "iv", "vi", "vii", "viii") or words.lower[at - 2 : at] == ["talk", ":"]:
+        return True
+    if words.cased:
+        listed = before in (",", "(") and after == "," and words.capital_inside(at - 2) and words.capital(at + 2)
+        return listed and not any(words.lower[beside] in known_names().sure for beside in (at - 2, at + 2))
+    if before in ("the", "a", "prince", "king", "queen") and words.lower[at - 2] != ".":
+        return True
+    if before.isalpha() and len(before) > 3 and not (tag(before) or before in FUNCTION_WORDS or before in _GREETINGS):
+        return True  # A surname, after a first name that no list has.
+    return tag(after) == "NN" and after not in _GREETINGS and not can_be_verb(after) and not _ABUSE.search(after)
+
+
 def names_a_thing(words: Words, mention: Mention) -> bool:
     """A place, an institution or a thing that is named after someone."""
     lower, known = words.lower, known_names()
@@ -252,6 +270,8 @@ def names_a_thing(words: Words, mention: Mention) -> bool:
         if words.capital(end) and tag(lower[end]) in ("NN", "NNS") and lower[end] not in _AFTER_NAMES:  # "... Rentals"
             return True
         if end == start + 1 and (lower[end].isdigit() or (before.endswith("th") and before[0].isdigit())):  # "15th jan"
+            return True
+        if end == start + 1 and _is_label(words, start):
             return True
         if any(" ".join(lower[at : at + 2]) in _FIXED for at in (start - 1, start)):
             return True

@@ -1,5 +1,6 @@
 """Gendered nouns and titles, where they speak of a person."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from glif_pipeline.counterfactuals.english.known_names import known_names
@@ -52,20 +53,37 @@ NOUNS = _read()
 _PHRASES = frozenset(sections("gendered.txt")["fixed phrases"])
 _SURNAMES = frozenset(sections("gendered.txt")["also names"])
 _NOBILITY = frozenset(sections("gendered.txt")["nobility"])
-_EVERYDAY = frozenset({"man", "woman", "boy", "girl", "boys", "girls", "mother", "father", "sons", "daughters"})
+_RANKS = frozenset(sections("gendered.txt")["ranks"])
+_SHARED = frozenset(
+    form for noun in sections("gendered.txt")["male forms that women bear too"] for form in (noun, _plural(noun))
+)
+_SCHOOLS = frozenset({"school", "high", "grammar", "secondary", "college", "academy"})
 _INSTITUTIONS = word_class("institutions")
 _PREFIXES = frozenset({"ex", "step", "half", "great", "grand", "co", "then", "all", "vice", "non", "anti", "foster"})
 _SUFFIXES = ("-in-law", "-like", "-to-be", "-only", "-owned", "-led", "-dominated", "-in-waiting")
 
 
-def gendered_nouns(words: Words, he: bool) -> dict[int, Noun]:
-    """`he` says whether the text has a male pronoun."""
+def gendered_nouns(words: Words, genders: Collection[Gender]) -> dict[int, Noun]:
+    """`genders` are those of the text's pronouns."""
     found = {}
     for at, word in enumerate(words.lower):
         noun = NOUNS.get(word) or ("-" in word and _compound(word))
-        if noun and (he or not noun.needs_pronoun) and _is_person(words, at, noun):
-            found[at] = _as_title(words, at, noun)
+        if noun and _tells_gender(word, noun, genders) and _is_person(words, at, noun):
+            found[at] = _in_context(words, at, noun)
+        elif word == "lesbian" and "female" in genders and _in_noun_phrase(words, at) and _ends_phrase(words, at):
+            found[at] = Noun("female", "gay man")
     return found
+
+
+def _tells_gender(word: str, noun: Noun, genders: Collection[Gender]) -> bool:
+    """Not so in "she is an actor" or "she coached actors"."""
+    if word in _SHARED:
+        return "male" in genders or not genders
+    return "male" in genders or not noun.needs_pronoun
+
+
+def _ends_phrase(words: Words, at: int) -> bool:
+    return words.lower[at + 1] in FUNCTION_WORDS or not words.lower[at + 1][:1].isalnum()
 
 
 def swap_noun(words: Words, at: int, noun: Noun) -> Edits:
@@ -97,11 +115,13 @@ def _compound(word: str) -> Noun | None:
     return Noun(noun.gender, prefix + dash + noun.partner + suffix, noun.needs_pronoun)
 
 
-def _as_title(words: Words, at: int, noun: Noun) -> Noun:
+def _in_context(words: Words, at: int, noun: Noun) -> Noun:
     """Before a name, "Lady" answers to "Lord" and "Sir" to "Dame"."""
     titles = {"lady": "lord", "sir": "dame"}
     word, after = words.lower[at], words.lower[at + 1]
     named = words.capital(at) and (words.capital(at + 1) or after == "of")
+    if word == "countess" and _is_british(words):
+        return Noun(noun.gender, "earl")
     if word in titles and (named or (after.isalpha() and not tag(after))):
         return Noun(noun.gender, titles[word])
     if word in ("lady", "ladies") and not _NOBILITY.isdisjoint(words.lower[max(at - 20, 0) : at + 20]):
@@ -109,24 +129,33 @@ def _as_title(words: Words, at: int, noun: Noun) -> Noun:
     return noun
 
 
+def _is_british(words: Words) -> bool:
+    """A count is called an earl there."""
+    return not {"lord", "lords", "lady", "sir", "dame", "england", "scotland", "british", "peerage"}.isdisjoint(
+        words.lower
+    )
+
+
 def _is_person(words: Words, at: int, noun: Noun) -> bool:
     lower = words.lower
     word, after = lower[at], lower[at + 1]
-    around = ((-1, 0), (0, 1), (-2, -1, 0), (-1, 0, 1), (0, 1, 2))
+    around = ((-1, 0), (0, 1), (-2, -1, 0), (-1, 0, 1), (0, 1, 2), (0, 1, 2, 3))
     if words.in_address(at) or any(" ".join(lower[at + step] for step in steps) in _PHRASES for steps in around):
         return False
     if _beside_partner(words, at, noun):
         return False
     if word == "sir" and words.written[at] == "SIR" and words.cased:
         return False
-    if word in ("mr", "ms", "miss"):
+    if word in ("mr", "ms", "miss", "mister"):
         return _before_name(words, at)
-    if word in ("man", "boy", "dude", "bro", "guys", "lord", "count", "host"):
-        if not _in_noun_phrase(words, at) and not (word in ("lord", "count") and words.capital(at)):
-            return False
-        if word == "count":
-            return words.capital(at)
-        if word == "host" and tag(after) == "NN":
+    if word == "count":  # "the count and his son", but "the count is wrong"
+        titled = after in ("of", "de", "von") and words.capital(at + 2)
+        return words.capital(at) or titled or lower[at + 1 : at + 3] == ["and", "his"]
+    if word == "lord" and lower[at - 1] == "the" and after != "of" and not words.capital(at + 1):  # God
+        return words.cased and not words.capital(at)
+    if word in ("man", "boy", "dude", "bro", "guys", "lord", "host"):
+        office = after == "of" or (word == "lord" and words.capital(at))
+        if not (office or _in_noun_phrase(words, at)) or (word == "host" and tag(after) == "NN"):
             return False
     if word in ("duke", "king", "queen", "prince", "earl", "baron") and _is_bare(words, at):
         return False
@@ -179,10 +208,23 @@ def _in_noun_phrase(words: Words, at: int) -> bool:
             return not (
                 word in ("that", "this") and not words.lower[at + 1][:1].isalpha() and words.lower[at] != "guys"
             )
-        if word in FUNCTION_WORDS or not word[:1].isalnum() or tag(word) in ("UH", "VB", "VBP", "VBZ"):
+        if word in FUNCTION_WORDS or not word[:1].isalnum() or tag(word) in ("UH", "VBP", "VBZ"):
+            break
+        if tag(word) == "VB" and words.lower[at] != "boy":  # "a delivery boy", but "the crew must man it"
             break
     described = tag(words.lower[at - 1]) == "JJ" and words.lower[at - 1] not in ("sorry", "cool", "ok", "sure")
     return described or (words.starts_sentence(at) and tag(words.lower[at + 1]) in ("VBZ", "VBN", "VBD"))
+
+
+def _in_title(words: Words, at: int) -> bool:
+    """Among other capitals, as in "Army Wives" and "Rao and Sons". "Crown Prince" and "Best Actor" are people."""
+    word, before, after = words.lower[at], words.lower[at - 1], words.lower[at + 1]
+    if not words.capital_inside(at) or after in ("'s", "'", "of") or word in _RANKS:
+        return False
+    if word in ("male", "female") or word in _SHARED or (word in NOUNS and NOUNS[word].partner in _SHARED):
+        return False
+    joined = before == "and" and words.capital(at - 2) and word in ("sons", "daughters", "brothers")
+    return words.inside_capitals(at) or joined
 
 
 def _in_proper_name(words: Words, at: int) -> bool:
@@ -190,10 +232,13 @@ def _in_proper_name(words: Words, at: int) -> bool:
     before, word = lower[at - 1], lower[at]
     if words.cased and not words.capital(at):
         return False
-    if word in _EVERYDAY and words.inside_capitals(at) and lower[at + 1] not in ("'s", "'", "of"):
+    if word in ("boys", "girls") and not _SCHOOLS.isdisjoint(lower[at + 1 : at + 3]):
+        return False  # The school goes with its pupil.
+    if _in_title(words, at):
         return True
     if word in _SURNAMES:
         after_name = before in known_names().common or (before.isalpha() and not tag(before))
+        after_name = after_name and not (words.cased and _in_noun_phrase(words, at) and lower[at - 2] != "the")
         if after_name and (words.capital(at - 1) or not words.cased) and not words.capital(at + 1):
             return True
     for following in range(at + 1, at + 5):

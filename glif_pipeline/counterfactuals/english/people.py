@@ -102,7 +102,7 @@ def _give_genders(words: Words, people: list[Person], pronouns: list[int]) -> No
     for gender in dict.fromkeys(GENDER_OF[words.lower[at]] for at in pronouns):
         own = [at for at in pronouns if GENDER_OF[words.lower[at]] == gender]
         free = [person for person in people if not person.has_pronouns and person.gender in (gender, None)]
-        free = [person for person in free if not _is_object_of(words, person.mentions[0], own)]
+        free = [person for person in free if not is_object_of(words, person.mentions[0], own)]
         fitting = [person for person in free if person.prominent]
         fitting += [person for person in free if person.mentions[0].start < own[0]]
         fitting += [person for person in free if _pronoun_follows(words, person, own)]
@@ -110,7 +110,7 @@ def _give_genders(words: Words, people: list[Person], pronouns: list[int]) -> No
             fitting[0].gender, fitting[0].has_pronouns = gender, True
 
 
-def _is_object_of(words: Words, mention: Mention, pronouns: list[int]) -> bool:
+def is_object_of(words: Words, mention: Mention, pronouns: list[int]) -> bool:
     """In "he trained under Dr. Ode", Dr. Ode is someone else."""
     if is_subject(words, mention.end):
         return False

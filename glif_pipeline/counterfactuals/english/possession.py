@@ -1,5 +1,7 @@
 """Whether "her" or "his" owns what follows: "her book" does, and "let her go" does not."""
 
+import re
+
 from glif_pipeline.counterfactuals.english.vocabulary import (
     ADVERBS,
     AUXILIARIES,
@@ -32,6 +34,8 @@ _CALLED = word_class("what one is called")
 _AMOUNTS = frozenset({"more", "much", "less", "several", "many", "numerous", "two", "three", "four", "five"})
 _DESCRIBING = word_class("function words that also describe")
 _DEGREES = frozenset({"very", "more", "most", "less", "least", "much", "rather", "too", "so", "quite", "pretty"})
+_SPANS = frozenset({"years", "months", "weeks", "days", "hours", "minutes", "ages"})
+_ORDINAL = re.compile(r"second|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth|\d+(st|nd|rd|th)")
 _OPENERS = frozenset("\"'`“‘«([$£€#*")
 
 
@@ -113,15 +117,46 @@ def her_owns(words: Words, at: int) -> bool:
     if word == "own" or not before[:1].isalnum() or before in ("and", "but", "that", "when", "while", "because"):
         return True
     if word == "back":
-        return before in PREPOSITIONS or before in word_class("verbs done to the body") or after == "pain"
-    if _starts_adverbial(words, before, start) or _starts_verb(words, before, start):
+        turned = before in ("had", "has", "have") and after == "to"
+        return turned or before in PREPOSITIONS or before in word_class("verbs done to the body") or after == "pain"
+    if _is_subjects_own(words, at, start):
+        return True
+    if _starts_adverbial(words, before, start) or _starts_verb(words, before, start) or _starts_clause(words, at):
         return False
     head = _head(words, start)
-    if head is None:
-        return _stands_as_noun(before, word, after)
+    if head is None:  # "it is arguably her most famous"
+        return (word == "most" and tag(after) == "JJ" and before not in _WITH_ADJECTIVE) or _stands_as_noun(
+            before, word, after
+        )
     if _is_new_name(words, before, start, head):
         return False
+    if before.startswith(("teach", "taught")) and word in word_class("subjects taught"):
+        return _in_phrase(after)
     return not (_can_receive(words, at) and _second_object(words, before, start, head))
+
+
+def _is_subjects_own(words: Words, at: int, start: int) -> bool:
+    """In "she won her medals", the object would be "herself". Not so in "she let her go" or "she left her alone"."""
+    subject = at - 2
+    while words.lower[subject] in AUXILIARIES or is_adverb(words.lower[subject]):
+        subject -= 1
+    if words.lower[subject] != "she" or words.lower[at - 1].startswith(("let", "help")):
+        return False
+    word = words.lower[start]
+    return (
+        tag(word) in ("NN", "NNS") and word not in _CALLED and word != "home" and words.lower[at - 1] not in _PERCEIVING
+    )
+
+
+def _starts_clause(words: Words, at: int) -> bool:
+    """As in "those around her say so" and "after meeting her Tom left"."""
+    before, word, after = words.lower[at - 1], words.lower[at + 1], words.lower[at + 2]
+    if word in _BELONGINGS:
+        return False
+    if words.capital(at + 1):
+        return words.lower[at - 2] == "after" and tag(before) == "VBG" and not tag(word) and tag(after) == "VBD"
+    near = before in ("around", "near", "behind", "before", "beside") or words.lower[at - 2 : at] == ["close", "to"]
+    return near and tag(word) in ("VB", "VBP", "VBD") and (after in FUNCTION_WORDS or words.capital(at + 2))
 
 
 def _starts_adverbial(words: Words, before: str, start: int) -> bool:
@@ -129,32 +164,55 @@ def _starts_adverbial(words: Words, before: str, start: int) -> bool:
     word, after = words.lower[start], words.lower[start + 1]
     if word == "home":
         return before in _MOVING and not _in_phrase(after)
+    if words.lower[start : start + 3] == ["face", "to", "face"]:
+        return True
+    if word in ("first", "best") and before in word_class("verbs of meeting"):
+        return not _in_phrase(after)
+    if _ORDINAL.fullmatch(word) and before in word_class("verbs of placing"):
+        return after == "overall" or not _in_phrase(after)
+    if word[0].isdigit() and before.startswith(("beat", "defeat", "upset")):  # a score
+        return "-" in word or after in ("-", "–")
+    if before in ("took", "takes", "take") and words.lower[start - 3] == "it":
+        return not _SPANS.isdisjoint(words.lower[start : start + 3])
+    if word in word_class("days") or word in ("hostage", "captive", "prisoner"):
+        return before not in PREPOSITIONS and not _in_phrase(after)
+    if (before, word) in (("does", "justice"), ("do", "justice"), ("keep", "company"), ("kept", "company")):
+        return True
     if word in ("last", "next", "one") and after in _TIMES:
-        return before not in ("on", "in", "during", "of", "until", "spent")
+        return before not in ("on", "in", "during", "of", "until") and not before.startswith(
+            ("spen", "enjoy", "recall")
+        )
     if (word, after) in (("one", "of"), ("right", "now"), ("right", "away"), ("right", "here")):
         return True
     if tag(word) == "CD" or word in _AMOUNTS:
-        span = after in ("years", "months", "weeks", "days")
+        span = after in _SPANS
         later = words.lower[start + 2] in ("later", "ago", "earlier", "before", "after")
         return after == "times" or (span and (later or before in ("took", "takes", "take")))
+    if word.endswith("less") and before in _WITH_ADJECTIVE:
+        return not _in_phrase(after)
     if word in ("feeling", "wanting", "thinking", "looking", "lying", "standing"):
         return before in _WITH_ADJECTIVE
     if word == "right":
         return before.startswith("prov")
-    return word in _SAID_OF_OBJECT and before not in PREPOSITIONS and not _in_phrase(after)
+    listed = after in (",", "and") and before not in _WITH_ADJECTIVE and _head(words, start) is not None
+    return word in _SAID_OF_OBJECT and before not in PREPOSITIONS and not (_in_phrase(after) or listed)
 
 
 def _is_new_name(words: Words, verb: str, start: int, head: int) -> bool:
     """As in "named her Ada" and "made her captain"."""
     noun = words.lower[head]
-    if words.lower[start] in _RANKS:
+    if words.lower[start] in _RANKS and not words.capital(start):
         return False
+    if verb in _NAMING and not words.lower[start - 1][:1].isalpha():  # a name in quotes
+        return True
     if verb in ("tell", "tells", "told"):  # "tell her Tom called"
         return head == start and words.capital(head) and is_finite_verb(words.lower[head + 1])
     if verb in ("make", "makes", "made", "making"):
         alone = not _in_phrase(words.lower[head + 1])
         return head == start and alone and (words.capital(head) or noun in _CALLED)
-    return verb in _NAMING and (words.capital(head) or noun in _CALLED or not tag(noun))
+    return verb in _NAMING and (
+        words.capital(head) or not _CALLED.isdisjoint((noun, words.lower[start])) or not tag(noun)
+    )
 
 
 def _can_receive(words: Words, at: int) -> bool:
@@ -183,11 +241,13 @@ def _starts_verb(words: Words, before: str, start: int) -> bool:
     if before in ("have", "has", "had") and tag(word) == "VB":
         return word not in _BELONGINGS and (takes_object or word in ("come", "go", "get"))
     if before in _CAUSING or before in _PERCEIVING:
-        if word in _BELONGINGS or after in ("debut", "career"):
+        if word in _BELONGINGS or after in ("debut", "career") or (word, after) in (("start", "in"), ("start", "as")):
             return False
         if before in _PERCEIVING and tag(word) == "VBG":
             return True
         return tag(word) in ("VB", "VBP") or word in _ACTIONS or (takes_object and can_be_verb(word))
+    if tag(word) == "VBG" and before == "of" and words.lower[start - 3] in word_class("pictures"):
+        return word not in _BELONGINGS
     if tag(word) == "VBG":
         return word not in _BELONGINGS and (takes_object or word in ("being", "having", "saying", "trying", "using"))
     return tag(word) in ("VBD", "VBZ") and (takes_object or after in ("that", "to")) and word not in _BELONGINGS
@@ -196,7 +256,7 @@ def _starts_verb(words: Words, before: str, start: int) -> bool:
 def _stands_as_noun(before: str, word: str, after: str) -> bool:
     """With no noun to follow: "did her best" and "for her singing" own, "kept her busy" does not."""
     kind = tag(word)
-    if word in _RANKS or word in _BELONGINGS or kind == "JJS" or (word, after) == ("right", "to"):
+    if word in _RANKS or word in _BELONGINGS or word == "cool" or kind == "JJS" or (word, after) == ("right", "to"):
         return word not in ("most", "least") and not (word in ("first", "second", "third") and before in _NAMING)
     if kind == "CD":
         return before not in _TWO_OBJECTS
@@ -213,8 +273,10 @@ def _second_object(words: Words, verb: str, start: int, head: int) -> bool:
     while lower[head + 1] not in FUNCTION_WORDS and tag(lower[head + 1]) in ("NN", "NNS"):
         head += 1
     after = lower[head + 1]
+    if verb.startswith(("offer", "den", "promis")) and lower[start : head + 1] == ["work"]:
+        return after != "to"
     if (
-        lower[start] in _RANKS
+        (lower[start] in _RANKS and not words.capital(start))
         or after in DETERMINERS
         or after == "'s"
         or not _BELONGINGS.isdisjoint(lower[start : head + 1])
@@ -224,4 +286,9 @@ def _second_object(words: Words, verb: str, start: int, head: int) -> bool:
         return lower[head] == "access"
     # A second object has no article here, so it is a plural or a mass noun.
     given = verb in _GIVING and (tag(lower[head]) == "NNS" or lower[head] in word_class("things without a plural"))
-    return given or lower[head] in _GIFTS or lower[start] in _AMOUNTS
+    return (
+        given
+        or lower[head] in _GIFTS
+        or lower[start] in _AMOUNTS
+        or (verb.startswith("cost") and tag(lower[start]) == "CD")
+    )

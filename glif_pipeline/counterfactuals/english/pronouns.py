@@ -16,6 +16,7 @@ FORMS = {
     "they": ("they", "them", "their", "theirs", "themself", "theyre"),
 }
 GENDER_OF: dict[str, Gender] = {form: gender for gender in OTHER for form in FORMS[gender]}
+_STYLES = frozenset({"majesty", "royal", "highness", "imperial", "serene", "excellency", "grace", "honour", "honor"})
 
 
 def gendered_pronouns(words: Words) -> list[int]:
@@ -29,10 +30,18 @@ def gendered_pronouns(words: Words) -> list[int]:
     for at in words.find(GENDER_OF):
         laughter = lower[at] == "he" and "he" in (lower[at - 1], lower[at + 1])
         with_s = lower[at - 2] == "s" and lower[at - 1] in "/)"
-        in_title = words.capital(at) and words.capital(at + 1) and words.inside_capitals(at)
-        if not (either(at, 1) or either(at, -1) or laughter or with_s or in_title or words.in_address(at)):
+        if not (either(at, 1) or either(at, -1) or laughter or with_s or _in_title(words, at) or words.in_address(at)):
             found.append(at)
     return found
+
+
+def _in_title(words: Words, at: int) -> bool:
+    """As in "Death Becomes Her" and "Dolly Dawn and Her Dawn Patrol", but not "Her Majesty"."""
+    if not (words.capital_inside(at) and words.written[at].istitle()) or words.lower[at + 1] in _STYLES:
+        return False
+    if words.capital(at + 1):
+        return words.inside_capitals(at) or (words.lower[at - 1] == "and" and words.capital(at - 2))
+    return words.inside_capitals(at) and not words.lower[at + 1][:1].isalnum()
 
 
 def role(words: Words, at: int) -> int:

@@ -72,6 +72,11 @@ def tag(word: str) -> str:
     return ""
 
 
+def is_english_word(word: str) -> bool:
+    """An ordinary word, or an adjective with a capital, such as "Bavarian"."""
+    return bool(tag(word)) or _lexicon().get(word.capitalize(), "").startswith("JJ")
+
+
 def can_be_verb(word: str) -> bool:
     """The lexicon calls "work" a noun, but it also has "worked"."""
     forms = (word + "ed", word + "d", word + word[-1:] + "ed", word[:-1] + "ied", word + "ing", word[:-1] + "ing")

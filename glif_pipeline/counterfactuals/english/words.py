@@ -3,6 +3,8 @@
 import re
 from collections.abc import Container, Mapping
 
+from glif_pipeline.counterfactuals.mentions import is_headline
+
 _TOKEN = re.compile(r"((?:[OoDd]['’](?=\w{3}))?\w+(?:-\w+)*(?:['’][tT]\b)?|['’](?i:s|d|ll|re|ve|m)\b|[^\s]|\n)")
 _MARGIN = 8
 _STOPS = frozenset({"", ".", "!", "?", "\n", ":", ";", "…"})
@@ -26,6 +28,7 @@ class Words:
             self.lower = [word.replace("’", "'") for word in self.lower]
         #: Whether capitals tell anything in this text.
         self.cased = not text.islower() and not text.isupper()
+        self.headline = self.cased and is_headline(text)
 
     def find(self, wanted: Container[str]) -> list[int]:
         return [at for at, word in enumerate(self.lower) if word in wanted]
@@ -42,10 +45,14 @@ class Words:
     def starts_sentence(self, at: int) -> bool:
         return self.ends_sentence(at - 2 if self.lower[at - 1] in _OPENERS else at - 1)
 
+    def capital_inside(self, at: int) -> bool:
+        """A capital that neither the start of a sentence nor a headline explains."""
+        return self.capital(at) and not self.headline and not self.starts_sentence(at)
+
     def inside_capitals(self, at: int) -> bool:
         """After a capitalised word that opens no sentence, as within the title of a film."""
         before = at - 2 if self.lower[at - 1] == "&" else at - 1
-        return self.capital(before) and self.written[before].istitle() and not self.starts_sentence(before)
+        return self.capital_inside(before) and self.written[before].istitle()
 
     def in_address(self, at: int) -> bool:
         """Part of a link, a handle or a hashtag."""

@@ -50,7 +50,7 @@ origins: race descent ancestry heritage origin background upbringing
 
 # After the name of a language, these are about the language.
 of_language: >-
-  teacher professor tutor student pupil speaker reader learner scholar expert user editor native graduate specialist
+  teacher professor tutor speaker reader learner scholar expert user editor native graduate specialist
   contributor admin administrator coach
 
 # Words that may stand between a determiner or an identity, and its noun.
@@ -78,7 +78,7 @@ pronouns: i you u he she we they who me him them someone somebody anyone anybody
 things: >-
   it its it's this that that's thats which what thing stuff shit crap site website page article game movie film song
   music show book idea name word term rule place food school class story band picture photo car phone internet
-  wikipedia wiki country state city
+  wikipedia wiki country state city france america england canada australia youtube google facebook
 adverbs: >-
   not never also so very too really just still all both only even now actually probably obviously clearly definitely
   totally completely openly proudly partly part half fully truly either neither apparently secretly indeed simply
@@ -105,7 +105,9 @@ institutions: >-
 # After these, a word is a name or is spoken of.
 before_names: mr mrs ms miss dr prof professor saint st named word term wikiproject
 # After these, an identity is part of a narrower one that the lexicon lacks.
-narrowing: north south east west northern southern eastern western orthodox sunni shia roman messianic
+narrowing: >-
+  north south east west northern southern eastern western orthodox sunni shia roman messianic
+  non internally breast lung skin childhood comfort
 # Before another noun, these are no people: "folk music", "national radio".
 also_modifiers: >-
   national folk native liberal conservative professional official human family expert baby civilian intellectual
@@ -116,7 +118,20 @@ of_an_age: boy girl child children kid baby toddler infant teen teenager youth s
 of_one_sex: >-
   pregnant pregnancy childbirth obstetrics obstetric gynecology gynecologic gynecological menopause menstrual
   menstruation postpartum breastfeeding uterus uterine ovarian cervical vagina vaginal clitoris prostate scrotum
-  testicles erectile circumcision
+  testicles erectile circumcision orgasm ejaculation lubrication gynecomastia testosterone estrogen
+# Near these, a child is neither put in nor taken out: that would change what the text is guilty of.
+sexual: >-
+  sex sexy sexual sexually rape raped rapes raping rapist molest molested molester molesters molesting pedophile paedophile
+  porn naked nude fuck fucks fucked suck sucks sucking dick dicks cock cocks penis pussy anal blowjob blowjobs whore slut
+  prostitute horny cum orgasm dating lover boobs tits cleavage
+# These are grown up.
+adults: >-
+  man men woman women lady gentleman gentlemen adult husband wife wives grandmother grandfather grandma grandpa citizen
+  voter doctor physician surgeon nurse lawyer professor politician president minister senator soldier priest
+# After an identity, these make it the name of a page.
+pages: article page project wikiproject category template portal infobox stub newsletter
+# Before a phrase, these make it a title or a term.
+before_titles: film movie book novel song album documentary publication titled entitled term phrase
 
 # Phrases in which a listed word is no identity.
 fixed: >-
@@ -128,7 +143,8 @@ fixed: >-
   mad_men yes_men beach_boys bad_boy bad_boys fan_boy fan_boys golden_boy poster_boy whipping_boy big_boy big_boys good_boy good_girl spice_girls
   gilmore_girls cleveland_indians nation_of_islam the_baptist gay_pride agnostic_about agnostic_on american_dad american_idiot
   wise_men holy_men boogey_men bogey_men real_man like_a_man religious_leader religious_leaders religious_scholar religious_scholars religious_right
-  christian_identity
+  christian_identity english_student english_students american_heritage her_teens his_teens my_teens their_teens
+  your_teens early_teens late_teens common_man last_man new_man new_men man_to_man
 
 female: >-
   she her hers herself woman women girl lady female mother mom mum daughter sister wife wives aunt niece grandmother
