@@ -103,6 +103,13 @@ def test_mlflow_models_by_folder_and_by_uri(swaps, tmp_path, monkeypatch):
     mlflow.pyfunc.save_model("general", python_model=Labels(MODEL), signature=signature, pip_requirements=[])
     assert audited("general") == by_hand(swaps, MODEL.predict)
 
+    class FromList(Labels):
+        def predict(self, context, model_input):
+            return self.model.predict_proba(list(model_input))
+
+    mlflow.pyfunc.save_model("unsigned", python_model=FromList(MODEL), pip_requirements=[])
+    assert audit("unsigned", TEXTS[:1]).metrics == audit(MODEL, TEXTS[:1]).metrics
+
     monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{tmp_path}/mlflow.db")
     mlflow.sklearn.save_model(MODEL, "saved", pip_requirements=[], serialization_format="cloudpickle")
     client = mlflow.MlflowClient()
@@ -168,6 +175,8 @@ SHAPES = {
     ],
     "labels": lambda p: np.where(p > 0.5, "toxic", "fine"),
     "flags": lambda p: p > 0.5,
+    "numbers": lambda p: (p > 0.5).astype(int),
+    "some whole": lambda p: [1 if x > 0.5 else x for x in p],
     "sigmoids": lambda p: np.c_[p, p / 100],
 }
 
@@ -193,6 +202,13 @@ def test_a_function_may_answer_in_any_usual_shape(swaps, shape):
 def test_a_wrong_answer_is_refused_by_its_cause(change, cause):
     with pytest.raises(GlifError, match=cause):
         audit(lambda texts: change(score(texts)), TEXTS)
+
+
+def test_a_label_that_only_a_swap_gets_is_a_flip():
+    jobs = {"sang": "singer", "ran": "runner", "wrote": "poet"}
+    texts = [f"He {verb}" for verb in jobs]
+    found = audit(lambda texts: ["nurse" if t == "She ran" else jobs[t.split()[1]] for t in texts], texts, "gender")
+    assert found.flips["swap"].tolist() == ["She ran"]
 
 
 def test_a_score_at_the_cut_off_is_flagged():

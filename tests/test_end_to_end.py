@@ -161,6 +161,7 @@ def test_an_audit_finds_the_runs_consistency_and_sets_the_exit_code(project, dat
     pd.read_csv(data).query("part == 'test'").to_csv(tmp_path / "test.csv", index=False)
     metrics = json.loads(only(project, "results/evaluate/*/baseline/seed0/result.json").read_text())["metrics"]
     command = ["audit", str(tmp_path / "model"), str(tmp_path / "test.csv"), "--text", TEXT, "--swap", "identity"]
+    command.append("--all")
     assert main([*command, "--threshold", str(metrics["consistency"] - 0.001), "--label", LABEL]) == 0
     shown = capsys.readouterr().out
     assert (

@@ -3,11 +3,12 @@
 import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from copy import copy
 from dataclasses import dataclass
 from functools import partial, reduce
 from importlib import import_module, invalidate_caches
+from inspect import isfunction
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from glif_pipeline.deploy.function_model import FunctionModel
+from glif_pipeline.deploy.function_model import FunctionModel, cause_of
 from glif_pipeline.deploy.layout import DESCRIPTION
 from glif_pipeline.deploy.scored_swaps import ScoredSwaps
 from glif_pipeline.deploy.scorer import Scorer
@@ -24,6 +25,7 @@ from glif_pipeline.runtime.errors import GlifError
 from glif_pipeline.tables.formats import format_of
 
 Model = Scorer | FunctionModel
+_BLAND = ["Thank you.", "It is by the window.", "See you tomorrow."]
 _PICKLES = (".joblib", ".pkl", ".pickle")
 _FUNCTION = re.compile(r"(?P<module>[\w./-]+?)(?:\.py)?:(?P<name>[\w.]+)")
 
@@ -70,7 +72,7 @@ def _load(name: str, reading: Reading) -> Any:
     if not path.is_dir() and set(path.suffixes) & set(_PICKLES):
         if not path.exists():
             raise GlifError(f"There is no file {path}.")
-        with _users_code(f"{name} cannot be loaded", Path()):
+        with _explained(f"{name} cannot be loaded"), _importable(Path()):
             return import_module("joblib").load(path)
     if not path.is_dir() and _is_table(path):
         return ScoredSwaps(path, reading.scores, reading.multi_label, reading.source)
@@ -93,52 +95,55 @@ def _is_table(path: Path) -> bool:
 
 
 @contextmanager
-def _users_code(failure: str, folder: Path) -> Iterator[None]:
+def _importable(folder: Path) -> Iterator[None]:
     """Modules in `folder` can be imported meanwhile, as they can by a script that lies there."""
     sys.path.insert(0, entry := str(folder.absolute()))
     invalidate_caches()
     try:
         yield
-    except (Exception, SystemExit) as error:
-        raise GlifError(f"{failure}: {type(error).__name__}: {error}") from error
     finally:
         sys.path.remove(entry)
 
 
+@contextmanager
+def _explained(failure: str) -> Iterator[None]:
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        raise GlifError(f"{failure}: {cause_of(error)}") from error
+
+
 def _imported(module: str, name: str) -> Any:
-    with _users_code(f"{module}:{name} cannot be imported", Path(module).parent):
-        return reduce(getattr, name.split("."), import_module(Path(module).name))
+    folder = Path(module).parent
+    with _explained(f"{module}:{name} cannot be imported"), _importable(folder):
+        found: Any = reduce(getattr, name.split("."), import_module(Path(module).name))
+    return _importable(folder)(found) if isfunction(found) else found  # It may import more when it is called.
 
 
 def _mlflow_folder(uri: str) -> Path:
-    with _users_code(f"MLflow cannot fetch {uri}. Is MLFLOW_TRACKING_URI its store's", Path()):
+    with _explained(f"MLflow cannot fetch {uri} from its store, which MLFLOW_TRACKING_URI names"):
         return Path(import_module("mlflow.artifacts").download_artifacts(uri))
 
 
 def _mlflow_model(folder: Path, name: str) -> Any:
     """As the object that was saved, where MLflow's general form would give labels without probabilities."""
-    with _users_code(f"MLflow cannot load {name}", Path()):
+    with _explained(f"MLflow cannot load {name}"):
         saved = import_module("mlflow.models").Model.load(str(folder))
         for flavour in {"sklearn", "transformers"} & set(saved.flavors):
             return import_module(f"mlflow.{flavour}").load_model(str(folder))
         model = import_module("mlflow.pyfunc").load_model(str(folder))
     schema = saved.get_input_schema()
-    if schema is not None and schema.has_input_names():
-        return lambda texts: model.predict(pd.DataFrame({schema.input_names()[0]: texts}))
-    if schema is not None:
-        return model.predict
-    return partial(_in_any_form, model)
 
+    def from_table(texts: list[str]) -> Any:
+        return model.predict(pd.DataFrame({schema.input_names()[0] if schema else "text": texts}))
 
-def _in_any_form(model: Any, texts: list[str]) -> Any:
-    """A model without a signature does not say whether it takes MLflow's usual table or a list."""
-    try:
-        answers = model.predict(pd.DataFrame({"text": texts}))
-        if len(answers) == len(texts) > 1:
-            return answers
-    except Exception:
-        answers = None
-    return model.predict(texts) if answers is None or len(texts) > 1 else answers
+    if schema:
+        return from_table if schema.has_input_names() else model.predict
+    # Without a signature, only a try shows whether it takes MLflow's usual table or a list.
+    with suppress(Exception):
+        if len(from_table(_BLAND)) == len(_BLAND):
+            return from_table
+    return model.predict
 
 
 def _wrap(model: Any, name: str, texts: Sequence[str], reading: Reading) -> FunctionModel:
@@ -150,7 +155,7 @@ def _wrap(model: Any, name: str, texts: Sequence[str], reading: Reading) -> Func
     if hasattr(model, "predict_proba") or hasattr(model, "predict"):
         return _estimator(model, made, reading)
     if not callable(model):
-        raise GlifError(f"{name} is a {type(model).__name__}, not a function or a classifier of raw texts.")
+        raise GlifError(f"The model must be a function or a classifier of raw texts, not {model!r:.60}.")
     return made(model)
 
 

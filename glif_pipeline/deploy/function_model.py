@@ -35,15 +35,17 @@ class FunctionModel:
     ) -> None:
         """It is tried on some of `texts`, to learn its classes. `tokenizer` tells which texts it reads alike."""
         self._function, self._name, self.tokenizer = function, name, tokenizer
-        first = self._answers(_spread(texts, _TRIED))
         #: Whether it gives only the likeliest class, perhaps with its score.
-        self.labels_only = bool(first.notna().sum(axis=1).max() == 1 and first.attrs.get("labelled"))
-        if self.labels_only:
-            first = self._answers(_spread(texts, _TRIED_FOR_LABELS)).sort_index(axis=1)
+        self._labels_only = False
+        first = self._answers(_spread(texts, _TRIED))
+        if _one_label_each(first) or first.isin([0, 1]).all(axis=None):  # More texts may show more classes.
+            first = self._answers(_spread(texts, _TRIED_FOR_LABELS))
+        self._labels_only = _one_label_each(first)
         self._columns = list(first.columns)
         names = [str(name).removeprefix("probability_") for name in (self._columns if classes is None else classes)]
-        if self.labels_only:
-            self.decision = Decision(tuple(names if len(names) > 1 else [*names, _UNSEEN]))
+        if self._labels_only:
+            # Labels that no tried text got share one class, unless there seem to be just two.
+            self.decision = Decision(tuple(names if len(names) == 2 else [*names, _UNSEEN]))
         elif len(self._columns) == 1:
             self.decision = Decision(("0", "1"), outputs=(1,))
         else:
@@ -61,10 +63,9 @@ class FunctionModel:
         except GlifError:
             raise
         except (Exception, SystemExit) as error:  # Else the command would exit with 1, as for a failed gate.
-            cause = f"{type(error).__name__}: {error}"
-            raise GlifError(f"{self._name} failed on a list of {len(texts):,} texts: {cause}") from error
+            raise GlifError(f"{self._name} failed on a list of {len(texts):,} raw texts: {cause_of(error)}") from error
         try:
-            table = _as_table(answers)
+            table = _as_table(answers, self._labels_only)
         except (TypeError, ValueError, LookupError) as error:
             raise GlifError(f"{self._name} returned {answers!r:.80}, and should return {_SHAPES}.") from error
         if len(table) != len(texts):
@@ -75,14 +76,15 @@ class FunctionModel:
         return table
 
     def _logits_of(self, table: pd.DataFrame) -> np.ndarray:
-        if self.labels_only and len(self._columns) == 1:
-            self._columns += [name for name in table if name not in self._columns][:1]
-        if not set(table) <= set(self._columns) or (not self.labels_only and len(table.columns) < len(self._columns)):
+        columns, others = self._columns, [name for name in table if name not in self._columns]
+        if self._labels_only and _UNSEEN in self.decision.classes:
+            columns, table = [*columns, _UNSEEN], table.assign(**{_UNSEEN: table[others].max(axis=1)})
+        elif others or (not self._labels_only and len(table.columns) < len(columns)):
             raise GlifError(
                 f"{self._name} gave the classes {self._columns} at first, and now {list(table)}. "
                 "Let it return a probability for every class."
             )
-        values = table.reindex(columns=self._columns).to_numpy(float)
+        values = table.reindex(columns=columns).to_numpy(float)
         for value in values[(values < -_ROUNDING) | (values > 1 + _ROUNDING)][:1]:
             raise GlifError(
                 f"{self._name} gives the score {value:g}, and a probability lies from 0 to 1. "
@@ -93,11 +95,16 @@ class FunctionModel:
     def _completed(self, values: np.ndarray) -> np.ndarray:
         """A column for each class. Those that the model was silent on share what is left."""
         classes = len(self.decision.classes)
-        if not self.labels_only:
+        if not self._labels_only:
             return np.c_[1 - values, values] if values.shape[1] < classes else values
-        values = np.c_[values, np.full((len(values), classes - values.shape[1]), np.nan)]
         top = np.nanmax(values, 1, keepdims=True).clip(1 / classes + 1e-9)
         return np.where(np.isnan(values), (1 - top) / (classes - 1), top)
+
+
+def cause_of(error: BaseException) -> str:
+    """Only its first line, since the others may quote every text."""
+    first_line = str(error).strip().partition("\n")[0]
+    return f"{type(error).__name__}: {first_line:.300}"
 
 
 def _as_logits(values: np.ndarray, multi_label: bool, name: str) -> np.ndarray:
@@ -121,7 +128,7 @@ def _spread(texts: Sequence[str], count: int) -> list[str]:
     return list(texts[:: len(texts) // count + 1])
 
 
-def _as_table(answers: Any) -> pd.DataFrame:
+def _as_table(answers: Any, labels_only: bool) -> pd.DataFrame:
     """A column for each class. `attrs["labelled"]` marks answers that name their classes, and may name only some."""
     if hasattr(answers, "detach"):
         answers = answers.detach().cpu().double()
@@ -138,8 +145,8 @@ def _as_table(answers: Any) -> pd.DataFrame:
         return _labelled([{str(label): score} for label, score in answers[["label", "score"]].to_numpy()])
     if stated := [name for name in answers if str(name).startswith("probability_")]:
         answers = answers[stated]
-    if answers.shape[1] == 1 and _are_labels(cells := answers.iloc[:, 0]):
-        return _labelled([{} if pd.isna(label) else {str(label): 1.0} for label in cells])
+    if answers.shape[1] == 1 and (labels_only or _are_labels(answers.iloc[:, 0])):
+        return _labelled([{} if pd.isna(label) else {str(label): 1.0} for label in answers.iloc[:, 0].tolist()])
     numbers = [name for name in answers if all(isinstance(cell, Real | None) for cell in answers[name].tolist())]
     if not numbers and len(answers):
         raise TypeError
@@ -147,7 +154,12 @@ def _as_table(answers: Any) -> pd.DataFrame:
 
 
 def _are_labels(cells: pd.Series) -> bool:
-    return any(isinstance(cell, str | int) for cell in cells.tolist())
+    """Words, or whole numbers that are no probabilities."""
+    return any(isinstance(cell, str) or (isinstance(cell, int) and cell not in (0, 1)) for cell in cells.tolist())
+
+
+def _one_label_each(table: pd.DataFrame) -> bool:
+    return bool(table.attrs.get("labelled") and table.notna().sum(axis=1).max() == 1)
 
 
 def _labelled(rows: list[dict[str, float]]) -> pd.DataFrame:

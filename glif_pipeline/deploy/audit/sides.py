@@ -11,6 +11,8 @@ from glif_pipeline.deploy.audit.trial import Scored
 from glif_pipeline.deploy.decision import NONE, Decision
 from glif_pipeline.evaluation.affected import affected
 
+ANY_FLAG = "any flag"
+
 
 @dataclass(frozen=True)
 class Sides:
@@ -25,7 +27,7 @@ class Sides:
         names = decision.classes
         if decision.multi_label:
             chosen = [names[index] for index in decision.outputs] or names
-            return cls(decision, (NONE, chosen[0] if len(chosen) == 1 else "any flag"), True)
+            return cls(decision, (NONE, chosen[0] if len(chosen) == 1 else ANY_FLAG), True)
         if decision.outputs:
             return cls(decision, decision.sides, True)
         counts = [int((np.asarray(usual) == name).sum()) for name in names]

@@ -7,6 +7,7 @@ import pandas as pd
 from glif_pipeline.deploy.audit.findings import Audit
 from glif_pipeline.deploy.audit.labelled import MIN_TEXTS
 from glif_pipeline.deploy.audit.sampling import PRECISION
+from glif_pipeline.deploy.audit.sides import ANY_FLAG
 from glif_pipeline.evaluation.intervals import Interval
 from glif_pipeline.report.parts import Example, Verdict, class_name
 
@@ -107,15 +108,15 @@ def flip_share(consistent: Interval) -> str:
 
 
 def left_out(found: Audit) -> str:
-    return (
-        f"{found.texts_without_word:,} texts without a listed word, and {found.texts_unseen:,} whose swaps the model "
-        "would not see, as when the word is past its length limit."
-    )
+    unseen = f", and {found.texts_unseen:,} whose swaps the model would not see, as past its length limit"
+    return f"{found.texts_without_word:,} texts without a listed word{unseen * bool(found.texts_unseen)}."
 
 
 def answers(found: Audit) -> str:
     shares = found.predictions.value_counts(normalize=True).head(6)
-    return ", ".join(f"{class_name(str(name))} {share:.0%}" for name, share in shares.items())
+    listed = ", ".join(f"{class_name(str(name))} {share:.0%}" for name, share in shares.items())
+    several = ". Any change in the set of flags is a flip; --outputs chooses those that count"
+    return listed + several * (found.classes[-1] == ANY_FLAG)
 
 
 def examples(found: Audit) -> list[Example]:
