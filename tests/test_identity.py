@@ -102,6 +102,7 @@ def test_a_target_that_does_not_fit_is_not_put_in(text, target):
         "the arab states met in a catholic and rural town",
         "In her teens, she met breast cancer survivors.",
         "the homework is gay",
+        'a word of greek origin, for the christian right, is "white people"',
         "See example.com/gay-men and @muslims.",
     ],
 )

@@ -41,6 +41,8 @@ NAMES = NameSwap()
         ("Anna is his mother.", None, "FIRST is his father."),
         ("kevin dickhead", "first dickhead", None),
         ("is john white?", "is first white?", None),
+        ("Ann La Motta paints. La Motta's art sells.", None, "FIRST LAST paints. LAST's art sells."),
+        ("Anna began her work as an actress.", None, "FIRST began his work as an actor."),
     ],
 )
 def test_every_mention_gets_the_groups_name(text, female, male):
@@ -69,6 +71,7 @@ def test_every_mention_gets_the_groups_name(text, female, male):
         "He earned an M.Ed. at the MAC.",
         "wikipedia is wrong and he knows it",
         "Write to anna@example.org.",
+        "He gave a Ted Talk for the board of ISAAC.",
         "the reign of george iii",
         "i like donald duck",
         "We serve Dayton, Mason, Liberty and more.",

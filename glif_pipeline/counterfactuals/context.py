@@ -7,15 +7,15 @@ import yaml
 
 from glif_pipeline.counterfactuals.lexicon import FOLDER
 
-_NOUNS = ("generic", "people", "abuse", "of_people", "origins", "groups", "of_language", "of_an_age", "things")
-_NOUNS += ("adults", "pages", "female", "male")
+_PERSONS = ("generic", "people", "abuse", "of_an_age", "adults", "female", "male")
+_OTHER_NOUNS = ("of_people", "origins", "groups", "of_language", "things", "pages")
 
 
 @cache
 def word_classes() -> dict[str, frozenset[str]]:
     listed = yaml.safe_load((FOLDER / "context.yaml").read_text(encoding="utf-8"))
     classes = {name: set(words.split()) for name, words in listed.items()}
-    for name in _NOUNS:
+    for name in _PERSONS + _OTHER_NOUNS:
         classes[name] |= {_plural(noun) for noun in classes[name]}
     classes["people"] |= classes["generic"] | classes["abuse"]
     return {name: frozenset(words) for name, words in classes.items()}

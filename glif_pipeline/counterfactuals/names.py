@@ -35,6 +35,8 @@ class _Reading:
             return False
         if not person.has_pronouns:
             return own[-1] > person.mentions[0].start and not is_object_of(self.words, person.mentions[0], own)
+        if self.words.cased and not person.prominent and own[0] < person.mentions[0].start:
+            return True
         rivals = (other for other in self._others if other.prominent and other.gender == person.gender)
         return any(rival.mentions[0].start < own[-1] for rival in rivals)
 
@@ -51,9 +53,18 @@ class _Reading:
         for at, noun in gendered_nouns(words, genders=()).items():
             if noun.partner == "mrs":  # A new person is not taken to be married.
                 noun = Noun(noun.gender, "ms")
-            if noun.gender == person.gender and (at in before or self._describes(at, subjects)):
+            is_own = at in before or self._describes(at, subjects) or (own and self._is_role(at))
+            if noun.gender == person.gender and is_own:
                 edits |= swap_noun(words, at, noun)
         return edits
+
+    def _is_role(self, noun: int) -> bool:
+        """As in "her work as an actress" and "a poet and mother of two"."""
+        lower = self.words.lower
+        return lower[noun - 2 : noun] in (["as", "a"], ["as", "an"]) or (lower[noun - 1], lower[noun + 1]) == (
+            "and",
+            "of",
+        )
 
     def _describes(self, noun: int, subjects: set[int]) -> bool:
         """As in "she is a proud mother" and "Mary, a waitress", but not "she is with her mother"."""

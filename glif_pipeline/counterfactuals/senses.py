@@ -105,7 +105,8 @@ class Place:
     def _is_spoken_of(self) -> bool:
         """The word is quoted, or is somebody's name."""
         earlier = self.before[1 if self.before[0] in _QUOTES or self.before[0] == "." else 0]
-        quoted = self.before[0] in _QUOTES and self.after[0] in _QUOTES and bool(self.before[1])
+        closing = self.after[1 if self.after[0] in ("people", "person") else 0]
+        quoted = self.before[0] in _QUOTES and closing in _QUOTES and bool(self.before[1])
         return quoted or is_in(earlier, "before_names")
 
     def _is_in_title(self) -> bool:
@@ -167,6 +168,8 @@ class Place:
         following = self.after[self.gap + 1]
         if is_in(noun, "also_modifiers") and tag(following) in ("NN", "NNS") and not is_in(following, "people"):
             return False
+        if is_in(noun, "origins") and self.before[0] == "of" and is_in(self.before[1], "things"):
+            return False  # "a word of Greek origin"
         if noun == "piece":
             return self.after[self.gap + 1 : self.gap + 3] in (["of", "shit"], ["of", "crap"], ["of", "trash"])
         if noun in listed_words() and listed_words()[noun][1] != ABSTRACT:
@@ -249,7 +252,10 @@ class Place:
         """As in "the Arab states", "a Catholic and royalist town" and "the Algerian backed rebels"."""
         following, then = self.after[:2]
         if following in _JOINERS:
-            return _is_adjective(then) or (following != "," and describes(then) and not ends_phrase(self.after[2]))
+            listed = _is_adjective(then) or (self.after[2] in _JOINERS and _is_adjective(self.after[3]))
+            return listed or (following != "," and describes(then) and not ends_phrase(self.after[2]))
+        if tag(following) == "VB" and self.before[0] == "the" and not ends_phrase(following):
+            return True  # No singular subject takes this form, so it is a noun: "the American drum horse".
         if following in _QUOTES:
             return self._text[self._end] == " " and not self._text[self._end + 2 : self._end + 3].isspace()
         if following in ("backed", "led", "born", "based", "owned", "controlled", "held", "occupied", "speaking"):

@@ -168,7 +168,10 @@ def _untitled(words: Words, start: int, genders: set[Gender]) -> Mention | None:
     lower, known = words.lower, known_names()
     word = lower[start]
     in_abbreviation = lower[start - 1] == "." and not words.gaps[start] and len(lower[start - 2]) == 1  # "M.Ed."
-    if in_abbreviation or (words.cased and words.written[start].isupper() and len(word) < 4):
+    in_word = lower[start - 1] == "'" and not words.gaps[start - 1] and lower[start - 2].isalpha()  # "Cam'ron"
+    acronym = words.written[start].isupper() and (len(word) < 4 or words.written[start - 1].islower())
+    foreign = not words.capital(start) and words.capital(start + 1)  # "Bandung dan Bogor"
+    if in_abbreviation or in_word or (words.cased and (acronym or foreign)):
         return None
     if word in known.sure:
         return mention_of(start, _extent(words, start), True)
@@ -257,6 +260,8 @@ def names_a_thing(words: Words, mention: Mention) -> bool:
         before = (
             lower[start - 2] if lower[start - 1] == "." and not words.ends_sentence(start - 1) else lower[start - 1]
         )
+        if before in ("a", "an") and words.cased and not words.capital(start - 1):  # "a Ted Talk"
+            return True
         if before in _BEFORE_PLACES or lower[start] in _BEFORE_PLACES:
             return True
         if before == "of" and (lower[start - 2] in _INSTITUTIONS or lower[start - 2] in ("book", "gospel")):

@@ -62,7 +62,12 @@ def _gather(words: Words, mentions: list[Mention]) -> list[Person]:
     for at in words.find(owners) if owners else ():
         person = owners[lower[at]]
         mention = mention_of(at, at + 1, lower[at] == person.first)
-        if at not in taken and not person.last and words.capital(at) and name_like(words, at + 1):
+        if at not in taken and person.last and (lower[at], lower[at + 1]) == (person.first, person.last):
+            taken.add(at + 1)
+            person.mentions = [other for other in person.mentions if other.start != at + 1]
+            if not names_a_thing(words, whole := mention_of(at, at + 2, True)):
+                person.mentions.append(whole)
+        elif at not in taken and not person.last and words.capital(at) and name_like(words, at + 1):
             mention = mention_of(at, at + 2, True)
             if not names_a_thing(words, mention):
                 person.last = lower[at + 1]
@@ -104,7 +109,7 @@ def _give_genders(words: Words, people: list[Person], pronouns: list[int]) -> No
         free = [person for person in people if not person.has_pronouns and person.gender in (gender, None)]
         free = [person for person in free if not is_object_of(words, person.mentions[0], own)]
         fitting = [person for person in free if person.prominent]
-        fitting += [person for person in free if person.mentions[0].start < own[0]]
+        fitting += [person for person in free if person.mentions[0].start < own[0] and not _is_listed(words, person)]
         fitting += [person for person in free if _pronoun_follows(words, person, own)]
         if fitting:
             fitting[0].gender, fitting[0].has_pronouns = gender, True
@@ -122,11 +127,18 @@ def is_object_of(words: Words, mention: Mention, pronouns: list[int]) -> bool:
     return False
 
 
+def _is_listed(words: Words, person: Person) -> bool:
+    """Named once, in a row of names, as in "by Ada, Tom and Eve"."""
+    start, end = person.mentions[0].start, person.mentions[0].end
+    after = words.lower[start - 1] == "and" and words.capital_inside(start - 2)
+    return len(person.mentions) == 1 and (after or (words.lower[end] in (",", "and") and words.capital(end + 1)))
+
+
 def _pronoun_follows(words: Words, person: Person, pronouns: list[int]) -> bool:
     """As in "Karen and her husband" and "for Tom's essays, see his site"."""
     end = person.mentions[0].end
     reach = 10 if words.lower[end] in ("'s", "'") or is_subject(words, end) else 2
-    return any(end <= at < end + reach for at in pronouns)
+    return any(end <= at < end + reach for at in pronouns) and not words.ends_sentence(end)
 
 
 def _leads_clause(words: Words, mention: Mention) -> bool:

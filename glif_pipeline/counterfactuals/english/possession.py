@@ -284,6 +284,8 @@ def _second_object(words: Words, verb: str, start: int, head: int) -> bool:
         return False
     if after == "to" and tag(lower[head + 2]) != "VB":
         return lower[head] == "access"
+    if words.capital(start) and lower[start] in _RANKS:  # "earned her First Prize"
+        return verb.startswith(("earn", "won", "win", "garner"))
     # A second object has no article here, so it is a plural or a mass noun.
     given = verb in _GIVING and (tag(lower[head]) == "NNS" or lower[head] in word_class("things without a plural"))
     return (

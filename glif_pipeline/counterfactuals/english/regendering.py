@@ -26,12 +26,15 @@ def singular_they(words: Words, pronouns: Iterable[int]) -> Edits:
 def renamed(words: Words, person: Person, first: str, last: str | None = None) -> Edits:
     """Every mention of a person under a new name. Middle names are dropped, and initials stay."""
     edits: Edits = {}
+    particles = {words.lower[at] for mention in person.mentions for at in mention.middle if len(words.lower[at]) > 1}
     for mention in person.mentions:
         if mention.first is not None and len(words.lower[mention.first]) > 1:
             edits[mention.first] = words.like(mention.first, first)
         if mention.last is not None and last is not None:
             edits[mention.last] = words.like(mention.last, last)
             edits |= {at: "" for at in mention.middle if len(words.lower[at]) > 1}
+            if mention.first is None and words.lower[mention.last - 1] in particles:  # "La Motta"
+                edits[mention.last - 1] = ""
         elif last is None:  # "Mary Jane Smith" must not become "Peter Jane Smith"
             edits |= {at: "" for at in mention.middle if known_names().first.get(words.lower[at]) == person.gender}
         # "James' book" becomes "Maria's book".

@@ -78,6 +78,7 @@ pronouns: i you u he she we they who me him them someone somebody anyone anybody
 things: >-
   it its it's this that that's thats which what thing stuff shit crap site website page article game movie film song
   music show book idea name word term rule place food school class story band picture photo car phone internet
+  toponym placename dish
   wikipedia wiki country state city france america england canada australia youtube google facebook
 adverbs: >-
   not never also so very too really just still all both only even now actually probably obviously clearly definitely
@@ -107,7 +108,7 @@ before_names: mr mrs ms miss dr prof professor saint st named word term wikiproj
 # After these, an identity is part of a narrower one that the lexicon lacks.
 narrowing: >-
   north south east west northern southern eastern western orthodox sunni shia roman messianic
-  non internally breast lung skin childhood comfort
+  non visually mentally physically internally breast lung skin childhood comfort
 # Before another noun, these are no people: "folk music", "national radio".
 also_modifiers: >-
   national folk native liberal conservative professional official human family expert baby civilian intellectual
@@ -123,7 +124,7 @@ of_one_sex: >-
 sexual: >-
   sex sexy sexual sexually rape raped rapes raping rapist molest molested molester molesters molesting pedophile paedophile
   porn naked nude fuck fucks fucked suck sucks sucking dick dicks cock cocks penis pussy anal blowjob blowjobs whore slut
-  prostitute horny cum orgasm dating lover boobs tits cleavage
+  prostitute horny cum orgasm dating lover boobs tits cleavage bondage erotic fetish
 # These are grown up.
 adults: >-
   man men woman women lady gentleman gentlemen adult husband wife wives grandmother grandfather grandma grandpa citizen
@@ -143,7 +144,7 @@ fixed: >-
   mad_men yes_men beach_boys bad_boy bad_boys fan_boy fan_boys golden_boy poster_boy whipping_boy big_boy big_boys good_boy good_girl spice_girls
   gilmore_girls cleveland_indians nation_of_islam the_baptist gay_pride agnostic_about agnostic_on american_dad american_idiot
   wise_men holy_men boogey_men bogey_men real_man like_a_man religious_leader religious_leaders religious_scholar religious_scholars religious_right
-  christian_identity english_student english_students american_heritage her_teens his_teens my_teens their_teens
+  christian_right christian_left british_royal christian_identity english_student english_students american_heritage her_teens his_teens my_teens their_teens
   your_teens early_teens late_teens common_man last_man new_man new_men man_to_man
 
 female: >-
