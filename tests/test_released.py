@@ -5,6 +5,7 @@ released/6a46751.tar.xz is a project folder as that commit wrote it, on generate
 commit's docs. Of the package's copy in model/code only two files are kept.
 """
 
+import re
 import runpy
 import shutil
 import tarfile
@@ -14,7 +15,7 @@ import pandas as pd
 import pytest
 from commands import call
 
-from glif_pipeline import TextClassifier
+from glif_pipeline import TextClassifier, audit
 from glif_pipeline.cli.main import main
 from glif_pipeline.settings.load import load
 from glif_pipeline.settings.methods import methods_to_run
@@ -38,6 +39,18 @@ def assert_same_predictions(model):
 
 def test_its_model_gives_the_same_predictions(released):
     assert_same_predictions("model")
+
+
+def test_its_model_is_audited_by_folder_and_by_uri_as_by_hand(released, capsys):
+    texts = pd.read_csv("bios.csv")["text"][:40]
+    texts.to_csv("texts.csv", index=False)
+    assert main(["swaps", "texts.csv", "--text", "text", "--swap", "gender,names", "--to", "swaps.csv"]) == 0
+    swaps, model = pd.read_csv("swaps.csv"), TextClassifier("model")
+    before, after = (model.predict(column)["prediction"].to_numpy() for column in (texts[swaps["row"]], swaps["text"]))
+    assert main(["export", "--method", "veil", "--to", "again"]) == 0
+    for name in ("model", re.search(r"models:/[\w-]+", capsys.readouterr().out)[0]):
+        assert sorted(audit(name, texts, "gender,names").flips["swap"]) == sorted(swaps["text"][before != after])
+    assert (before != after).any()
 
 
 def test_its_results_export_over_its_model_and_keep_a_user_s_files(released):
