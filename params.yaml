@@ -114,7 +114,7 @@ methods:
   veil: {pairing: 0.1, shrinkage: 2, noise: 0.7, neighbours: 20, max_ending: 3, placeholder: ethnic, rank: 4}
   veil_glif: {like: glif, base: veil, quantile: 0.9}
   tuned: {learning_rate: 1.5e-4, batch_size: 32, steps: 400, min_epochs: 1, max_epochs: 3}
-  anchor: {base: tuned, learning_rate: 1.0e-4, pairing: 4, steps: 600, texts_per_step: 10}
+  anchor: {base: tuned, learning_rate: 1.0e-4, pairing: 4, steps: 600, texts_per_step: 5}
 
 selection:
   budget: 8

@@ -3,6 +3,7 @@ from random import Random
 
 import numpy as np
 import pytest
+import torch
 import yaml
 
 from glif_pipeline.counterfactuals.kinds import scheme_of
@@ -18,6 +19,7 @@ from glif_pipeline.runtime.hardware import Hardware
 from glif_pipeline.runtime.source_files import PACKAGE
 from glif_pipeline.training.tuning.examples import Texts
 from glif_pipeline.training.tuning.loop import Tuner, Tuning
+from glif_pipeline.training.tuning.merging import merged
 from glif_pipeline.training.tuning.sentences import excerpt, generated, opened
 from glif_pipeline.training.tuning.teacher import Teacher
 
@@ -103,6 +105,26 @@ def test_unseen_and_never_listed_terms_are_not_met_and_a_seed_repeats(tiny_bert,
     assert first == again and met("jewish", first, tokenizer)
     barred = [*unseen, *(entry.adjective or entry.name for entry in never_listed_entries())]
     assert [word for word in barred if met(word, first, tokenizer)] == []
+
+
+def test_merging_solves_its_least_squares_and_carries_over_to_like_tokens():
+    def text(*ids):
+        return np.array(ids, np.int32).tobytes()
+
+    # Tokens 0 to 11 are names, of which no text holds the last. Token 12 is a word, and once a name.
+    noise = torch.randn(40, 64, generator=torch.Generator().manual_seed(0))
+    table = noise + 0.5 * noise[39] * (torch.arange(40) < 12)[:, None]
+    tokens = [text(name, 20 + name) for name in range(11)] + [text(12, 31)] + [text(12, word) for word in range(13, 39)]
+    swaps = {row: [text((row + 1) % 11, 20 + row)] for row in range(12)}
+    found = merged(table, Texts([""] * len(tokens), tokens, swaps))
+
+    changes = torch.zeros(12, 40)
+    changes[range(12), [*range(11), 12]], changes[range(12), [(row + 1) % 11 for row in range(12)]] = 1, -1
+    hold = torch.full((40,), 0.01).index_fill_(0, torch.tensor(12), 26.01)
+    exact = torch.linalg.solve(changes.T @ changes + hold.diag(), hold[:, None] * table)
+    met = [*range(11), *range(12, 39)]
+    torch.testing.assert_close(found[met], exact[met], atol=1e-3, rtol=0)
+    assert (found[11] - found[0]).norm() < (table[11] - table[0]).norm() / 5
 
 
 @pytest.mark.parametrize(("rows", "steps"), [(32, 3), (640, 50), (6400, 200)])

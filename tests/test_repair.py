@@ -28,7 +28,7 @@ ROWS = [
     (RNG.choice(["he", "she", "z"]), RNG.choice("bcde"), " ".join(RNG.choices("fghjklnop", k=3))) for _ in range(300)
 ]
 TABLE = pd.DataFrame({"text": [f"{who} is {a} {rest}" for who, a, rest in ROWS], "y": [a in "de" for _, a, _ in ROWS]})
-QUICK = ["--text", "text", "--swap", "gender", "--steps", "60", "--learning-rate", "0.001"]
+QUICK = ["--text", "text", "--swap", "gender_words", "--steps", "60", "--learning-rate", "0.001"]
 
 
 def biased(folder, multi_label):
@@ -38,7 +38,10 @@ def biased(folder, multi_label):
     targets = [np.array([-2, score] if multi_label else [-score / 2, score / 2]) for score in scores]
     tokens = Tokenizer(folder, None)(TABLE["text"].tolist())
     examples = [Example((item,), target, taught=True) for item, target in zip(tokens, targets, strict=True)]
-    steps, tuning = shuffled(examples, 150, 16, np.random.default_rng(0)), Tuning(3e-3, independent=multi_label)
+    steps, tuning = (
+        shuffled(examples, 150, 16, np.random.default_rng(0)),
+        Tuning(3e-3, new_head=True, independent=multi_label),
+    )
     Tuner(model, steps, tuning, Hardware.choose("cpu", "fp32")).run("")
     model.save_pretrained(folder)
     return folder

@@ -34,7 +34,9 @@ def run(task: Task) -> None:
 
     # Columns of rewrites make no new swaps. Theirs are among the corpus's pairs.
     kinds = [scheme_of([part]) for part in card.swap if not (isinstance(part, str) and part.startswith(COLUMN))]
-    steps = method.steps_for(_texts(task, view, tokens), kinds, Teacher(model, tokenizer, hardware), seed)
+    own, embeddings = _texts(task, view, tokens), model.get_input_embeddings().weight
+    steps = method.steps_for(own, kinds, Teacher(model, tokenizer, hardware), seed)
+    embeddings.data = method.token_embeddings(own, kinds, embeddings.data)
     tuning = Tuning(
         method.learning_rate, getattr(method, "pairing", 0), new_head=base is None, segments=tokenizer.segments
     )

@@ -18,8 +18,8 @@ from glif_pipeline.training.tuning.teacher import Teacher
 #: The examples of each sort in a step.
 MIX = {"plain": 5, "whole": 1, "excerpts": 6, "inserted": 4, "harmless": 2, "hostile": 2}
 #: For swaps that run through a whole text, as a person's gender does.
-THROUGHOUT = {"whole": 6, "excerpts": 4}
-_EXCERPT_WORDS, _INSERTED_WORDS = (8, 24), (5, 16)
+THROUGHOUT = {"whole": 4, "excerpts": 6}
+_TERM_WORDS, _THROUGHOUT_WORDS, _INSERTED_WORDS = (8, 24), (8, 48), (5, 16)
 _LOOKED_AT, _REUSED = 3, 3
 _TRIES, _MOST_HOLDERS = 20, 5000
 _WITH_NEUTRAL = 0.5
@@ -133,8 +133,9 @@ class Lessons:
 
     def _excerpts(self, kind: Scheme, holders: Sequence[str]) -> Iterator[str]:
         """A few words around something to swap: far cheaper than a whole text, and a swap counts for more in them."""
+        words = _TERM_WORDS if kind.has_terms else _THROUGHOUT_WORDS
         for text in cycle(holders):
-            tries = (excerpt(text, self._rng.randint(*_EXCERPT_WORDS), self._rng) for _ in range(_TRIES))
+            tries = (excerpt(text, self._rng.randint(*words), self._rng) for _ in range(_TRIES))
             yield next(filter(kind.held, tries), "")
 
     def _close_calls(self, texts: Iterator[str], wanted: float) -> list[str]:

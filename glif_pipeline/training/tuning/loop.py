@@ -1,6 +1,7 @@
 """The one loop that tunes an encoder. A step depends only on its number, so resuming is exact."""
 
 import copy
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,6 +25,7 @@ from glif_pipeline.training.tuning.rows import Rows
 
 _WARM_UP = 0.06
 _CURVE_POINTS = 40
+_SECONDS_AT_RISK = 120
 _NEW_HEAD = 10  # A head that starts from noise learns this many times faster than the encoder.
 
 
@@ -45,8 +47,20 @@ class Tuning:
 @dataclass(frozen=True)
 class Checkpoints:
     folder: Path
-    #: The number of steps between two.
+    #: The most steps between two.
     every: int
+
+    @property
+    def file(self) -> Path:
+        return self.folder / "state.safetensors"
+
+    def due(self, done: int, seconds: float) -> bool:
+        return done % self.every == 0 or seconds > _SECONDS_AT_RISK
+
+    def save(self, state: dict[str, Tensor]) -> None:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        save_file(state, part := self.file.with_suffix(".part"))
+        part.replace(self.file)
 
 
 class Tuner:
@@ -99,29 +113,26 @@ class Tuner:
 
     def run(self, what: str, checkpoints: Checkpoints | None = None) -> History:
         """Take the steps that are left, and put the result into the model."""
-        file = checkpoints and checkpoints.folder / "state.safetensors"
-        if file and file.exists():
-            self._restore(load_file(file))
+        if checkpoints and checkpoints.file.exists():
+            self._restore(load_file(checkpoints.file))
             log.info("resuming from step %d of %d", self.done, len(self._steps))
-        progress, stretch = Progress(what, len(self._steps) - self.done), -(-len(self._steps) // _CURVE_POINTS)
+        progress, saved = Progress(what, len(self._steps) - self.done), time.monotonic()
+        stretch = -(-len(self._steps) // _CURVE_POINTS)
         while self.done < len(self._steps):
             self.step()
             progress.advance()
-            saving = checkpoints and self.done % checkpoints.every == 0 and self.done < len(self._steps)
-            if saving or self.done % stretch == 0 or self.done == len(self._steps):
+            if self.done % stretch == 0 or self.done == len(self._steps):
                 self._check()
-            if file and saving:
-                file.parent.mkdir(parents=True, exist_ok=True)
-                save_file(self._state(), file.with_suffix(".part"))
-                file.with_suffix(".part").replace(file)
-        self._optimisers["body"].finish()
-        self._optimisers["head"].finish()
+            if checkpoints and self.done < len(self._steps) and checkpoints.due(self.done, time.monotonic() - saved):
+                self._check()
+                checkpoints.save(self._state())
+                saved = time.monotonic()
+        for optimiser in self._optimisers.values():
+            optimiser.finish()
         self._model.load_state_dict(self._tuned, strict=False)
         stretches = self._losses.cpu().split(stretch)
-        return {
-            "step": np.cumsum([len(part) for part in stretches]).tolist(),
-            "loss": [part.mean().item() for part in stretches],
-        }
+        ends = np.cumsum([len(part) for part in stretches]).tolist()
+        return {"step": ends, "loss": [part.mean().item() for part in stretches]}
 
     def _check(self) -> None:
         """Reading a value makes the host wait for a GPU, so this is not done at each step."""
