@@ -156,3 +156,8 @@ def test_a_pickled_export_keeps_its_cutoff_and_drops_its_figures(tmp_path):
     repair(folder, TABLE["text"], "gender", to=tmp_path / "fair", steps=1)
     assert json.loads((tmp_path / "fair" / "glif.json").read_text()) == {"format_version": 2, "offsets": [0, 1]}
     assert [path.name for path in (tmp_path / "fair").glob("*model*")] == ["model.safetensors"]
+
+
+def test_every_text_may_have_a_swap(model, tmp_path):
+    found = repair(model, [text for text in TABLE["text"] if "he" in text], "gender,names", to=tmp_path, steps=2)
+    assert np.isnan(found.agreement) and found.after.texts_with_swap > 30

@@ -36,7 +36,7 @@ from glif_pipeline.training.tuning.teacher import Teacher
 
 STEPS = 300
 _TOKENS = 128
-_PAIRING = 3
+_PAIRING = 4
 _CHECKPOINT_STEPS = 40
 _AUDITED_SWAPS = 10
 #: Inside the target folder, until the model is in place.
