@@ -9,8 +9,8 @@ import pandas as pd
 from benchmarks.inputs import file
 from glif_pipeline.counterfactuals.kinds import scheme_of
 
-# The rules were written with the even rows in view, so the odd rows show how they carry over.
-HALVES = {"even rows": slice(0, None, 2), "odd rows": slice(1, None, 2)}
+# Every fourth of the rewrites was never read while the rules were written, so those show how they carry over.
+PARTS = {"held-out quarter": slice(3, None, 4), "all rows": slice(None)}
 _TITLED = re.compile(r"\b(?:dr|mr|mrs|ms|prof)\b\.? ?[a-z]")
 
 
@@ -69,12 +69,12 @@ def _names(texts: Iterable[str], first_names: set[str]) -> None:
 
 def run() -> None:
     first_names = set(_csv("first_names")["name"])
-    for half, rows in HALVES.items():
-        print(half)
+    for part, rows in PARTS.items():
+        print(part)
         _gender_pairs(_csv("gender_pairs")[rows], first_names)
         pairs = _csv("neutral_pairs")[rows][["gendered", "neutral"]].to_numpy()
         print(f"  singular they: {_share(_words(_swap(text, True)) == _words(wanted) for text, wanted in pairs)} match")
-        _names(pd.read_parquet(file("doctors"))["text"][rows], first_names)
+    _names(pd.read_parquet(file("doctors"))["text"], first_names)
     comments = pd.read_parquet(file("toxicity"))["text"].tolist()
     for kind in ("identity", "dixon"):
         swapped = (bool(scheme_of(kind).counterfactuals(text, limit=1)) for text in _csv("hatecheck")["text"])

@@ -97,6 +97,7 @@ def test_nouns_and_titles_change_both_ways(male, female):
     "text",
     [
         "Thanks, man.",
+        "You f***king liar.",
         "Someone must man the desk.",
         "I miss you guys.",
         "Each user signs his or her name.",

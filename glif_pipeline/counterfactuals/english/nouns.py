@@ -142,7 +142,7 @@ def _is_person(words: Words, at: int, noun: Noun) -> bool:
     around = ((-1, 0), (0, 1), (-2, -1, 0), (-1, 0, 1), (0, 1, 2), (0, 1, 2, 3))
     if words.in_address(at) or any(" ".join(lower[at + step] for step in steps) in _PHRASES for steps in around):
         return False
-    if _beside_partner(words, at, noun):
+    if _beside_partner(words, at, noun) or (lower[at - 2 : at] == ["*", "*"] and word == "king"):  # "f**king"
         return False
     if word == "sir" and words.written[at] == "SIR" and words.cased:
         return False
