@@ -14,10 +14,10 @@ Term = tuple[str, str, Mapping[str, tuple[str, ...]]]
 
 
 def _is_english(words: Collection[str]) -> bool:
-    """The lexicon knows 40% of the words, or a dictionary knows nearly all, as with trades or regions."""
+    """The lexicon knows 40% of the words, or a dictionary knows most, as with trades or regions."""
     identities = sum(word in listed_words() for word in words)
     ordinary = sum(word in listed_words() or all(map(is_english_word, word.split())) for word in words)
-    return identities >= 0.4 * len(words) or ordinary >= 0.75 * len(words)
+    return identities >= 0.4 * len(words) or ordinary >= 0.6 * len(words)
 
 
 class OwnTerms(TermSwap):
