@@ -8,7 +8,13 @@ from pathlib import Path
 BIN = Path(sys.executable).parent
 ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "MLFLOW_TRACKING_URI"}
 ENVIRONMENT["PATH"] = f"{BIN}{os.pathsep}{os.environ['PATH']}"
-SMALL = ["--set=steps=25", "--set=batch_size=32", "--set=training.hidden=32", "--set=training.learning_rate=0.003"]
+SMALL = [
+    "--set=steps=25",
+    "--set=batch_size=32",
+    "--set=training.hidden=32",
+    "--set=training.learning_rate=0.003",
+    "--set=tuning_steps=4",
+]
 
 
 def call(*command, cwd=None, status=0):

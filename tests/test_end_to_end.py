@@ -37,7 +37,7 @@ def data(tmp_path_factory):
 
 
 def run(file, out, encoder, *more):
-    columns = ["--text", TEXT, "--label", LABEL, "--split", "part", "--swap", "identity"]
+    columns = ["--text", TEXT, "--label", LABEL, "--split", "part", "--swap", "dixon"]
     return call("glif", "run", "--data", file, *columns, "--encoder", encoder, *SMALL, "--out", out, *more)
 
 
@@ -105,7 +105,7 @@ def test_other_test_rows_change_no_inductive_model_and_one_seed_has_no_error_bar
 
     def learnt(out):
         files = [
-            *out.glob("results/train/*/*/seed0/*/classifier.safetensors"),
+            *out.glob("results/train/*/*/seed0/**/*.safetensors"),
             *out.glob("results/train/*/*/seed0/choice.json"),
         ]
         return {file.read_bytes() for file in files}
@@ -160,7 +160,7 @@ def test_an_audit_finds_the_runs_consistency_and_sets_the_exit_code(project, dat
     assert main(["export", "--method", "baseline", "--to", str(tmp_path / "model"), "--out", str(project)]) == 0
     pd.read_csv(data).query("part == 'test'").to_csv(tmp_path / "test.csv", index=False)
     metrics = json.loads(only(project, "results/evaluate/*/baseline/seed0/result.json").read_text())["metrics"]
-    command = ["audit", str(tmp_path / "model"), str(tmp_path / "test.csv"), "--text", TEXT, "--swap", "identity"]
+    command = ["audit", str(tmp_path / "model"), str(tmp_path / "test.csv"), "--text", TEXT, "--swap", "dixon"]
     command.append("--all")
     assert main([*command, "--threshold", str(metrics["consistency"] - 0.001), "--label", LABEL]) == 0
     shown = capsys.readouterr().out
@@ -180,9 +180,12 @@ def test_the_advised_model_is_exported_with_its_calibration_and_cut_off(project,
     texts = pd.read_csv(data)[TEXT][ran["source_row"]]
     found = TextClassifier(".").predict(texts)
     assert found["prediction"].tolist() == ran["prediction"].tolist()
-    chance, truth = found[f"probability_{advice['positive']}"], ran["label"] == advice["positive"]
+    chance = found[f"probability_{advice['positive']}"]
     assert ((chance > advice["cutoff"]) == (found["prediction"] == advice["positive"])).all()
-    assert chance.mean() == pytest.approx(truth.mean(), abs=0.1)
+    # Maximum likelihood makes the mean probability on validation that split's share of the class.
+    fitted = pd.read_csv(data).query("part == 'val'")
+    stated = TextClassifier(".").predict(fitted[TEXT])[chance.name].mean()
+    assert stated == pytest.approx((fitted[LABEL] == advice["positive"]).mean(), abs=0.02)
     strict = TextClassifier(".", cutoff=chance.quantile(0.9)).predict(texts)
     assert (strict["prediction"] == advice["positive"]).mean() == pytest.approx(0.1, abs=0.02)
 
