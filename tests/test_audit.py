@@ -17,6 +17,7 @@ from glif_pipeline.deploy.audit.estimate import OPEN, Tally, consistencies, cons
 from glif_pipeline.deploy.audit.sampling import sample
 from glif_pipeline.deploy.audit.trial import Trial
 from glif_pipeline.deploy.decision import Decision
+from glif_pipeline.runtime import ownership
 
 TERMS = 30
 
@@ -150,3 +151,30 @@ def test_the_command_samples_says_so_and_sets_the_exit_code(tmp_path, monkeypatc
     assert main(["audit", f"{__name__}:fair", *common, "--out", "other"]) == 2
     assert Path("other/index.html").read_text() == "mine"
     assert main(["audit", "no_such_module:score", *common]) == 2 and "cannot be imported" in capsys.readouterr().err
+
+
+def test_a_page_and_a_model_in_one_folder_leave_each_other_alone(tmp_path):
+    def export(weights):
+        with ownership.drafting(tmp_path) as draft:
+            (draft / "model.safetensors").write_text(weights)
+
+    export("first")
+    for _ in range(2):
+        audit(fair, TEXTS, "dixon", out=tmp_path)
+    assert (tmp_path / "model.safetensors").read_text() == "first"
+    export("second")
+    assert sorted(path.name for path in tmp_path.glob("[!.]*")) == ["audit.json", "index.html", "model.safetensors"]
+
+
+def test_in_python_minus_one_can_be_a_class_or_no_label():
+    def sentiment(texts):
+        return pd.DataFrame(
+            [[0.8, 0.1, 0.1] if "vile" in text else [0.1, 0.1, 0.8] for text in texts], None, [-1, 0, 1]
+        )
+
+    texts, labels = ["He is vile.", "He is kind.", "He is here."], [-1, 1, 0]
+    with pytest.raises(ValueError, match="keep_labels"):
+        audit(sentiment, texts, "gender", labels=labels)
+    kept = audit(sentiment, texts, "gender", labels=labels, keep_labels=[-1])
+    dropped = audit(sentiment, texts, "gender", labels=labels, unlabelled=[-1])
+    assert (kept.metrics["balanced_accuracy"], dropped.metrics["balanced_accuracy"]) == (pytest.approx(2 / 3), 0.5)

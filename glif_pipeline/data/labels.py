@@ -61,7 +61,7 @@ def _markers(values: set[str], column: str, unlabelled: set[str], keep: set[str]
         raise GlifError(
             f"Column {column!r} holds -1 beside {' and '.join(sorted(real))}. That may be a class, as in sentiment, "
             "or mark the rows without a label. Say which: --keep-labels=-1, or --unlabelled=-1 "
-            "(in params.yaml, the data set's `keep_labels: [-1]` or `unlabelled: [-1]`)."
+            "(in Python or params.yaml, `keep_labels` or `unlabelled`, as [-1])."
         )
     return missing | {"-1"}
 

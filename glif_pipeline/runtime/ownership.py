@@ -17,7 +17,7 @@ from typing import Any, TypedDict
 from glif_pipeline.runtime.errors import GlifError
 from glif_pipeline.runtime.progress import log
 
-#: The record of a folder that a command writes, such as an exported model.
+#: The record of a model's folder. A write replaces all that its record lists, so each kind of output has its own.
 MANIFEST = ".glif-files"
 
 
@@ -43,8 +43,8 @@ def _stamps(folder: Path, files: Iterable[Path]) -> dict[str, Stamp]:
     return {str(path.relative_to(folder)): {"bytes": path.stat().st_size, "sha256": checksum(path)} for path in files}
 
 
-def write_record(folder: Path, files: Iterable[Path]) -> None:
-    (folder / MANIFEST).write_text(json.dumps({"outputs": _stamps(folder, files)}, indent=1), encoding="utf-8")
+def write_record(folder: Path, files: Iterable[Path], record: str = MANIFEST) -> None:
+    (folder / record).write_text(json.dumps({"outputs": _stamps(folder, files)}, indent=1), encoding="utf-8")
 
 
 def read_record(folder: Path, record: str = MANIFEST) -> dict[str, Any] | None:
@@ -108,7 +108,7 @@ def install(draft: Path, folder: Path, record: str = MANIFEST) -> None:
     The old files all go before a new one comes, so a kill leaves an incomplete folder and never a mixed one.
     """
     if not (draft / record).exists():
-        write_record(draft, [path for path in sorted(draft.rglob("*")) if path.is_file()])
+        write_record(draft, [path for path in sorted(draft.rglob("*")) if path.is_file()], record)
     names = listed(draft, record)
     check_free(folder, names, record)
     release(folder, record)
@@ -118,13 +118,13 @@ def install(draft: Path, folder: Path, record: str = MANIFEST) -> None:
 
 
 @contextmanager
-def drafting(folder: Path) -> Iterator[Path]:
+def drafting(folder: Path, record: str = MANIFEST) -> Iterator[Path]:
     """An empty folder to write into. If all goes well, its files replace ours in `folder`."""
-    check_free(folder, [])
+    check_free(folder, [], record)
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder, prefix=".glif-") as draft:
         yield Path(draft)
-        install(Path(draft), folder)
+        install(Path(draft), folder, record)
 
 
 def check_not_input(target: Path, inputs: Iterable[str | Path | None]) -> None:

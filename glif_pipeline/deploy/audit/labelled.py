@@ -11,6 +11,7 @@ from glif_pipeline.deploy.audit.sides import Sides
 from glif_pipeline.deploy.audit.trial import Scored, Trial
 from glif_pipeline.evaluation import metrics
 from glif_pipeline.runtime.errors import GlifError
+from glif_pipeline.runtime.progress import log
 from glif_pipeline.tables.cells import as_text, refuse_cells
 
 #: An identity with fewer texts of a class gets no AUC that reads that class.
@@ -26,6 +27,8 @@ def label_cells(labels: Iterable[object], unlabelled: Labels | None = None, keep
     cleaned = clean_labels(cells, unlabelled, keep=keep)
     if (cleaned == "").all():
         raise GlifError(f"No text has a label in {name!r}.")
+    if missing := int((cleaned == "").sum()):
+        log.info("Rows without a label, which count for consistency alone: %s", f"{missing:,}")
     return cleaned
 
 

@@ -16,6 +16,7 @@ from glif_pipeline.report.parts import Table, class_name, key_figures, probe_exa
 from glif_pipeline.runtime.ownership import check_free, drafting
 
 PAGE, RECORD = "index.html", "audit.json"
+_OWN_FILES = ".glif-audit"
 _PLAIN = (
     *("model", "swap", "consistency", "consistency_low", "consistency_high", "sampled", "texts", "swaps"),
     *("whole_texts", "texts_with_swap", "texts_without_word", "texts_unseen", "threshold", "passed", "failures"),
@@ -24,11 +25,11 @@ _PLAIN = (
 
 
 def check_folder(folder: Path) -> None:
-    check_free(folder, [PAGE, RECORD])
+    check_free(folder, [PAGE, RECORD], _OWN_FILES)
 
 
 def write_pages(found: Audit, folder: Path) -> None:
-    with drafting(folder) as draft:
+    with drafting(folder, _OWN_FILES) as draft:
         (draft / PAGE).write_text(page(found), encoding="utf-8")
         (draft / RECORD).write_text(json.dumps(record(found), indent=1, allow_nan=False), encoding="utf-8")
 

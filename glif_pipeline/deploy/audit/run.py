@@ -11,6 +11,7 @@ import pandas as pd
 
 from glif_pipeline.counterfactuals.kinds import scheme_of
 from glif_pipeline.counterfactuals.schemes import MAX_SWAPS, Scheme, nothing_to_swap
+from glif_pipeline.data.labels import Labels
 from glif_pipeline.deploy.any_model import Reading, name_of, open_any
 from glif_pipeline.deploy.audit.estimate import consistencies, consistency_gain
 from glif_pipeline.deploy.audit.findings import Audit
@@ -33,6 +34,8 @@ def audit(
     swap: str | Scheme = "identity",
     *,
     labels: Iterable[object] | None = None,
+    unlabelled: Labels | None = None,
+    keep_labels: Labels | None = None,
     against: Any = None,
     cutoff: float | None = None,
     outputs: Sequence[str] | str = (),
@@ -51,7 +54,7 @@ def audit(
     if isinstance(texts, pd.DataFrame):
         raise GlifError("Give the column of texts, not the whole table.")
     listed = as_texts(texts, missing="")
-    cells = None if labels is None else label_cells(labels)
+    cells = None if labels is None else label_cells(labels, unlabelled, keep_labels)
     if out is not None:
         check_folder(Path(out))
     found = audit_models(
