@@ -37,7 +37,9 @@ def test_word_pairs_as_people_save_them(swaps, content):
     assert swaps(content, "A Cat, a cold dog, word_1 from") == ["A Dog, a hot cat, word_1 from"]
 
 
-@pytest.mark.parametrize("header", ["", "term\n", "Identity terms\n", "descriptor,\n", "Begriff\n"])
+@pytest.mark.parametrize(
+    "header", ["", "term\n", "Identity terms\n", "descriptor,\n", "Begriff\n", "place\n", "Parties\n"]
+)
 def test_a_header_is_no_term(swaps, header):
     assert swaps(header + "left wing\nright wing\n", "so left-wing") == ["so right wing"]
 
@@ -138,3 +140,7 @@ def test_the_command_writes_every_kind_and_spares_its_inputs(tmp_path, monkeypat
     assert table["text"].tolist()[-2:] == ["Muslims like dogs", "Cats like Muslims"]
     assert main([*command, "pets.csv"]) == main([*command, "in.csv"]) == 2
     assert (tmp_path / "pets.csv").read_text() == "cats,dogs\n"
+
+
+def test_a_first_term_that_ends_like_a_heading_stays(swaps):
+    assert swaps("Kansas City\nBoston\n", "in Boston") == ["in Kansas City"]

@@ -26,6 +26,11 @@ _FORMS = {"singular", "plural", "adjective", "adjektiv", "noun", "abstract", "fo
 _TERMS = {"term", "word", "identity", "identities", "descriptor", "keyword", "phrase", "text", "list", "token"}
 _TERMS |= {"religion", "nationality", "ethnicity", "begriff", "begriffe", "wort", "terme", "término", "palabra"}
 _HEADINGS = {*_GROUP, *_NAME} | _SIDES | _FORMS | _TERMS
+# These head a list only by themselves, since "Kansas City" and "Labour Party" are terms.
+_TOPIC = re.compile(
+    "(place|location|region|state|origin|language|dialect|caste|occupation|profession|job|trade|brand|team)s?"
+    "|(countr|cit|part|compan|nationalit|ethnicit)(y|ies)"
+)
 
 
 def read_word_list(path: Path) -> WordList:
@@ -95,6 +100,8 @@ def _headings(cell: str) -> set[str]:
 def _is_header(cells: list[str]) -> bool:
     if len(cells) > 2 or any(cell.lower() in _GROUP for cell in cells):
         return any(map(_headings, cells))
+    if len(cells) == 1 and _TOPIC.fullmatch(cells[0].lower()):
+        return True
     # "Far left" and "identity politics" are terms, but "source term" is a heading.
     return all(cell.lower() in _HEADINGS or _headings((cell.split() or [""])[-1]) - _SIDES for cell in cells)
 
