@@ -36,7 +36,8 @@ def findings(on_test=None, texts=2000, test_texts=2000, seeds=1, **methods):
 
     results = {name: [seed(name, *both) for both in zip(validation[name], test[name], strict=True)] for name in methods}
     references = {name: "tuned" if name in ("tuned", "anchor") else "baseline" for name in methods}
-    overview = {"swapped": {"test": test_texts}, "positive": "toxic", "kinds": ["identity"]}
+    overview = {"swapped": {"validation": texts, "test": test_texts}, "positive": "toxic", "kinds": ["identity"]}
+    overview["classes"] = {"fine": texts, "toxic": texts}
     return Findings("my data", "my data", 0, "file", True, overview, pd.Series(), results, references, RULES)
 
 
@@ -70,6 +71,21 @@ def test_noise_in_accuracy_does_not_rule_out_the_best_method_and_a_real_loss_doe
 def test_of_two_equally_consistent_methods_the_surely_more_accurate_wins():
     part = findings(baseline=Rates(0.3, 0.8), clp=Rates(0, 0.8), tuned=Rates(0.3), anchor=Rates(0.0005))
     assert (part.advice.method, part.advice.reference) == ("anchor", "tuned")
+
+
+def test_a_tie_in_flips_goes_to_the_more_accurate_method_in_any_order():
+    methods = {"veil": Rates(0, 0.8), "clp": Rates(0, 0.86)}
+    for order in (methods, dict(reversed(methods.items()))):
+        assert findings(texts=60, baseline=Rates(0.4, 0.8), **order).advice.pick == "clp"
+
+
+def test_no_gain_on_a_handful_of_texts_asks_for_more_data():
+    assert "or bring more data" in said(findings(texts=12, baseline=Rates(0), clp=Rates(0)))
+
+
+def test_a_model_that_is_hardly_better_than_guessing_comes_with_a_caution():
+    assert "veil has learnt little" in said(findings(baseline=Rates(0.4, 0.53), veil=Rates(0, 0.53)))
+    assert "learnt little" not in said(findings(baseline=Rates(0.4), veil=Rates(0)))
 
 
 def test_a_method_must_beat_the_baseline_as_well_as_its_own_reference():

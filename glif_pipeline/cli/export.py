@@ -11,11 +11,12 @@ from glif_pipeline.runtime.errors import GlifError
 from glif_pipeline.runtime.progress import log, printable
 
 _WITH_TRANSFORMERS = (
-    "transformers.pipeline gives the same probabilities, but labels at 0.5: apply this cut-off to get these figures."
+    "transformers.pipeline, with truncation=True, gives the same probabilities, but it labels at 0.5: "
+    "apply this cut-off to get these figures."
 )
 _WITH_TRANSFORMERS_UNWEIGHTED = (
-    "transformers.pipeline gives the same probabilities, and the likeliest class. These figures count all classes as "
-    "equally common: for that, subtract `offsets` in glif.json from the logits."
+    "transformers.pipeline, with truncation=True, gives the same probabilities, and the likeliest class. "
+    "These figures count all classes as equally common: for that, subtract `offsets` in glif.json from the logits."
 )
 
 

@@ -115,7 +115,12 @@ def _on_validation(model: Scored, others: Sequence[Scored], rules: Rules) -> Obj
 
 def _best(validation: Models, seeds: Mapping[str, int], rules: Rules) -> str:
     """The method with the fewest flips, unless one that cannot be told from it in flips is surely more accurate."""
-    first, *others = sorted(seeds, key=lambda method: fmean(map(_flips, validation[method])))
+
+    def rank(method: str) -> tuple[float, float]:
+        models = validation[method]
+        return fmean(map(_flips, models)), -fmean(model.metrics["fair_accuracy"] for model in models)
+
+    first, *others = sorted(seeds, key=rank)
     for other in others:
         own, best = ([validation[method][seeds[first]].rows] for method in (other, first))
         accuracy, consistency = (difference_in(metric, own, best, rules) for metric in ("fair_accuracy", "consistency"))

@@ -11,6 +11,11 @@ from glif_pipeline.evaluation.intervals import Interval
 from glif_pipeline.report.findings import Findings
 from glif_pipeline.report.parts import Verdict, class_name
 
+#: With fewer validation texts that have a swap, a good method often shows no gain.
+_FEW_TEXTS = 100
+#: Of balanced accuracy above guessing. A model with less has learnt too little for its consistency to matter.
+_LEAST_SKILL = 0.1
+
 
 @dataclass(frozen=True)
 class Recommendation:
@@ -88,6 +93,8 @@ def _headline(part: Findings) -> str:
         if not part.contenders:
             return f"{keep}: this run has no other model to export."
         if set(advice.objections.values()) == {Objection.NO_GAIN}:
+            if (texts := part.overview["swapped"]["validation"]) < _FEW_TEXTS:
+                return f"{keep}, or bring more data: no method had fewer flips on {texts} validation texts."
             return f"{keep}: no method had fewer flips on validation."
         return f"{keep}: no method removed flips without doing harm."
     if advice.withheld is None:
@@ -150,6 +157,12 @@ def _ruled_out(part: Findings) -> list[str]:
 
 def _cautions(part: Findings) -> list[str]:
     advice, reference, sentences = part.advice, part.compared[part.advice.reference].result, []
+    shipped, chance = advice.method or advice.reference, 1 / len(part.overview["classes"])
+    if (accuracy := part.compared[shipped].result.metrics["balanced_accuracy"]) < chance + _LEAST_SKILL:
+        sentences.append(
+            f"{shipped} has learnt little: its balanced accuracy is {accuracy:.1%}, and guessing gives {chance:.1%}. "
+            "Before you ship it, bring more data or try another --encoder, one that knows the texts' language."
+        )
     if advice.method is None and "anchor" not in part.results and reference.metrics["consistency"] < 1:
         sentences.append("To try the method that trains the encoder too, run again with --methods anchor.")
     if advice.pick and part.setting(advice.pick) == "by_construction":

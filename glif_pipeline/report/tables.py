@@ -167,7 +167,7 @@ def _advice(part: Findings, method: str) -> str:
 def _differences(part: Findings, methods: list[str]) -> pd.DataFrame:
     rows = part.differences[part.differences["reference"] == part.baseline]
     cells = {
-        (row.method, row.metric): f"{100 * row.difference:.1f} [{100 * row.low:.1f}, {100 * row.high:.1f}]"
+        (row.method, row.metric): f"{100 * row.difference:z.1f} [{100 * row.low:z.1f}, {100 * row.high:z.1f}]"
         for row in rows.itertuples()
     }
     metrics = [
