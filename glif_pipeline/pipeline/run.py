@@ -135,6 +135,8 @@ class Run:
         """Compute the job's result, unless work/ has it, and copy it to its place."""
         title = f"{job.stage} {job.label}"
         try:
+            if str(job.folder) not in read_json(PLANNED):  # A cluster's job makes its own plan when it starts.
+                raise GlifError("The settings, data or code have been edited since the run began. Run it again.")
             check_files(job.files)
             if not self._is_stored(job):
                 self._compute(job, title, threads)
