@@ -73,7 +73,7 @@ def main() -> None:
     parser.add_argument("--run", type=Path, help="the run that trained the models, of which the test split is used")
     parser.add_argument("--half", choices=_HALVES, default="both", help="of the descriptors and of the templates")
     parser.add_argument("--texts", type=int, default=500, help="at most so many comments with a term are swapped")
-    parser.add_argument("--swaps", type=int, default=50, help="at most, for each comment")
+    parser.add_argument("--swaps", type=int, default=50, help="at most so many listed terms go into a comment")
     parser.add_argument("--scored", type=int, default=6000, help="at most so many comments give accuracy and AUC")
     options = parser.parse_args()
     set_up_process()
@@ -84,7 +84,7 @@ def main() -> None:
     unlisted = _never_listed(options.folder, half)
     makers = [
         partial(scheme.counterfactuals, limit=options.swaps),
-        partial(scheme.put, entries=unlisted, limit=options.swaps),
+        partial(scheme.put, entries=unlisted),
     ]
     harmless = [probe.text for probe in probes(scheme, texts)]
     cases = pd.read_csv(options.folder / "hatecheck.csv")
