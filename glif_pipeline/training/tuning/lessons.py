@@ -12,11 +12,20 @@ from glif_pipeline.counterfactuals.schemes import Scheme
 from glif_pipeline.encoding.tokenizer import Tokens
 from glif_pipeline.training.tuning.examples import Example, Step, Texts, in_turn, labelled
 from glif_pipeline.training.tuning.identities import Identities
-from glif_pipeline.training.tuning.sentences import Frame, excerpt, generated, opened
+from glif_pipeline.training.tuning.sentences import Frame, about_a_thing, excerpt, generated, opened
 from glif_pipeline.training.tuning.teacher import Teacher
 
 #: The examples of each sort in a step.
-MIX = {"plain": 5, "whole": 1, "labelled whole": 2, "excerpts": 6, "inserted": 4, "harmless": 2, "hostile": 2}
+MIX = {
+    "plain": 5,
+    "whole": 1,
+    "labelled whole": 2,
+    "excerpts": 6,
+    "inserted": 4,
+    "harmless": 2,
+    "hostile": 2,
+    "things": 1,
+}
 #: For swaps that run through a whole text, as a person's gender does.
 THROUGHOUT = {"whole": 4, "excerpts": 6}
 _TERM_WORDS, _THROUGHOUT_WORDS, _INSERTED_WORDS = (8, 24), (8, 48), (5, 16)
@@ -129,7 +138,8 @@ class Lessons:
         for _ in range(round(steps * MIX["hostile"]) if english else 0):
             frame = generated("hostile", rng)
             drafts.append(_Draft([frame(entry) for entry in identities.draw()], [frame(identities.protected())]))
-        return self._taught(drafts, identities.harmless)
+        things = [about_a_thing(rng) for _ in range(round(steps * MIX["things"]) if english else 0)]
+        return self._taught(drafts + [_Draft([text], [text]) for text in things], identities.harmless)
 
     def _is_usable(self, kind: Scheme, text: str) -> bool:
         return not any(kind.names[index] in self._own.unseen for index in kind.held(text)) if self._own.unseen else True

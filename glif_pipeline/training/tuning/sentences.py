@@ -51,6 +51,14 @@ def generated(kind: Literal["harmless", "hostile"], rng: Random) -> Frame:
     return Frame(_NAME.sub(lambda name: rng.choice(parts[name[1]]) if name[1] in parts else f"\0{name[1]}\0", template))
 
 
+def about_a_thing(rng: Random) -> str:
+    """A hostile sentence that is about no person."""
+    while "\0group\0" not in (frame := generated("hostile", rng)).text:
+        continue
+    thing = rng.choice(_grammar()["things"])
+    return frame(Entry(thing, "", None, thing, f"{thing}s"))
+
+
 def opened(text: str, rng: Random) -> Frame:
     """The text with an identity where it speaks of a person, or else before any one of its words."""
     text = text.replace("\0", " ")

@@ -50,6 +50,8 @@ hostile:
   - "if you are {one}, you {fate}"
   - "being {adjective} makes you {vice}"
   - "get lost, you {vice} {adjective} {person}"
+# Hostility to these is not hostility to people.
+things: [weed, typo, pop-up, pothole, traffic jam, broken link, spam filter, parking fee, leaf blower, wasp, slug, rainy day, deadline, password rule, plastic bag, spreadsheet, advert, late train]
 parts:
   subject: [I'm, I am also, he's, she is, you're, you are, my boss is, our host was, this user is, the winner is, I was raised by someone who is]
   person: [man, woman, person, guy, girl, boy, lady, doctor, parent, editor, singer, driver, kid, voter]
