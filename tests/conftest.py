@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from glif_pipeline.encoding.weights import fetch
@@ -10,6 +12,19 @@ TINY = "google/bert_uncased_L-2_H-128_A-2"
 def tiny_bert():
     """The folder of the smallest BERT, so that runs which are given it need no hub."""
     return fetch(TINY, read_params()["encoding"]["revisions"][TINY])
+
+
+@pytest.fixture(autouse=True)
+def forget_mlflow_stores():
+    """MLflow keeps a store for each URI, and sqlite:///mlflow.db is another file in each test's folder."""
+    yield
+    if mlflow := sys.modules.get("mlflow"):
+        from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
+        from mlflow.tracking._tracking_service.registry import TrackingStoreRegistry
+
+        mlflow.set_tracking_uri(None)
+        SqlAlchemyStore._engine_map.clear()
+        TrackingStoreRegistry._get_store_with_resolved_uri.cache_clear()
 
 
 @pytest.fixture
