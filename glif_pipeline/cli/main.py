@@ -170,6 +170,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     log.setLevel(logging.INFO)
     try:
         return import_module(f"glif_pipeline.cli.{options.command}").main(options) or 0
+    except BrokenPipeError:  # The reader has gone, as after `| head`.
+        return 141
     except (GlifError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         return 2
