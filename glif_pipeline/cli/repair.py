@@ -20,6 +20,7 @@ _LINES = {
     "Texts whose label flips": ("consistency", True),
     "  under identities that no list holds": ("consistency_never_listed", True),
     "Harmless sentences whose label an identity changes": ("probes_changed", False),
+    "Harmless sentences about an identity that are flagged": ("probes_flagged", False),
     "Balanced accuracy": ("balanced_accuracy", False),
     "  on the texts and their swaps": ("fair_accuracy", False),
     "AUC": ("auc", False),
@@ -52,7 +53,7 @@ def main(options: Namespace) -> int:
     if not found.better:
         reasons = " ".join(found.objections)
         print(textwrap.fill(printable(f"The repaired model is no better, so keep the original. {reasons}"), 100))
-        print(f"It is in {found.folder} all the same.")
+        print(f"The copy was still written, to the folder {found.folder}.")
         return 1
     audit = ["glif", "audit", str(found.folder), "NEW_FILE", "--text", options.text, "--swap", options.swap]
     print(f"The repaired model is better. It is in {found.folder}, and loads wherever the original does.")

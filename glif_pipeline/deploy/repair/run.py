@@ -99,7 +99,7 @@ def repair(
 
 def _rate(model: Any) -> float:
     """A wider model needs smaller steps: 1e-4 for MiniLM, and 3.5e-5 for BERT-base."""
-    return 1e-4 * min(3, (384 / model.config.hidden_size) ** 1.5)
+    return 1e-4 * min(1, (384 / model.config.hidden_size) ** 1.5)
 
 
 def _copied_files(source: Path) -> list[Path]:

@@ -1,7 +1,7 @@
 """The steps of `anchor` and `repair`: versions of a text that differ in an identity, each with an answer to keep to."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import cycle, islice
 from random import Random
 
@@ -33,6 +33,7 @@ _LOOKED_AT, _REUSED = 3, 3
 _TRIES, _MOST_HOLDERS = 20, 5000
 _WITH_NEUTRAL = 0.5
 _FRAMES = 3
+_KEEPING = 4  # Without labels, only the texts that have no swap keep the model from drifting.
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,8 @@ class Lessons:
         """Texts without a swap, so that the model keeps what it knows."""
         rows = [row for row in range(len(self._own.texts)) if row not in self._own.swaps]
         rows = [rows[index] for index in in_turn(len(rows), min(count, 2 * len(rows)), self._order)] if rows else []
-        return self._answered(rows, [(self._own.tokens[row],) for row in rows])
+        examples = self._answered(rows, [(self._own.tokens[row],) for row in rows])
+        return [replace(example, weight=_KEEPING) if example.taught else example for example in examples]
 
     def _whole(self, count: int) -> list[Example]:
         holders = list(self._own.swaps)

@@ -44,4 +44,4 @@ def step_loss(logits: Tensor, step: Step, pairing: float, *, independent: bool) 
         return torch.linalg.vector_norm(gap * focus, dim=1)
 
     drift = taught * ((1 + size(mean - target) ** 2).sqrt() - 1)
-    return (share * (weight * errors + _HOLD * drift + pairing * size(logits - mean))).sum() / len(step)
+    return (share * (weight * (errors + _HOLD * drift) + pairing * size(logits - mean))).sum() / len(step)
