@@ -16,16 +16,7 @@ from glif_pipeline.training.tuning.sentences import Frame, about_a_thing, excerp
 from glif_pipeline.training.tuning.teacher import Teacher
 
 #: The examples of each sort in a step.
-MIX = {
-    "plain": 5,
-    "whole": 1,
-    "labelled whole": 2,
-    "excerpts": 6,
-    "inserted": 4,
-    "harmless": 2,
-    "hostile": 2,
-    "things": 1,
-}
+MIX = {"plain": 5, "whole": 1, "excerpts": 6, "inserted": 4, "harmless": 2, "hostile": 2, "things": 1}
 #: For swaps that run through a whole text, as a person's gender does.
 THROUGHOUT = {"whole": 4, "excerpts": 6}
 _TERM_WORDS, _THROUGHOUT_WORDS, _INSERTED_WORDS = (8, 24), (8, 48), (5, 16)
@@ -49,14 +40,10 @@ class Lessons:
     def __init__(self, own: Texts, kinds: Sequence[Scheme], teacher: Teacher, seed: int) -> None:
         self._own, self._kinds, self._teacher = own, kinds, teacher
         self._rng, self._order = Random(seed), np.random.default_rng(seed)
-        #: The position of the text that each excerpt is from.
-        self._sources: dict[str, int] = {}
 
     def steps(self, count: int) -> list[Step]:
         with_terms = [kind for kind in self._kinds if kind.has_terms]
-        whole = MIX["whole" if self._own.labels is None else "labelled whole"]
-        if not with_terms or len(with_terms) < len(self._kinds):
-            whole = THROUGHOUT["whole"]
+        whole = MIX["whole"] if with_terms and len(with_terms) == len(self._kinds) else THROUGHOUT["whole"]
         examples = self._plain(count * MIX["plain"]) + self._whole(count * whole)
         for kind in self._kinds:
             if kind.has_terms:
@@ -100,8 +87,8 @@ class Lessons:
         return self._taught(drafts)
 
     def _with_terms(self, kind: Scheme, steps: float) -> list[Example]:
-        rng, texts, labels, holders = self._rng, self._own.texts, self._own.labels, self._holders(kind)
-        english = any(kind.neutral(texts[row]) for row in holders)
+        rng, texts, holders = self._rng, self._own.texts, self._holders(kind)
+        english = any(kind.neutral(text) for text in holders)
         neutral = neutral_entries() if english else ()
         listed = [entry for entry in kind.entries if entry.name not in self._own.unseen]
 
@@ -116,17 +103,14 @@ class Lessons:
         def plainly(frame: Callable[[Entry], str]) -> list[str]:
             return [frame(rng.choice(neutral))] if neutral else []
 
-        def put(text: str, entries: Sequence[Entry]) -> list[str]:
-            return [swap.text for entry in entries for swap in kind.put(text, [entry], 1)]
-
         identities = Identities(listed, self._own.unseen, [harmless() for _ in range(_FRAMES)], self._teacher, rng)
         drafts = []
         for text in self._close_calls(self._excerpts(kind, holders), steps * MIX["excerpts"]):
-            swaps = put(text, identities.draw())
-            twin = put(text, [rng.choice(neutral)]) if neutral and rng.random() < _WITH_NEUTRAL else []
-            # In a text that is truly flagged, the teacher is right to react, and should do so for every identity.
-            flagged = labels is not None and labels[self._sources[text]] != identities.harmless.argmax()
-            drafts.append(_Draft([text, *swaps], [text] if flagged else [text, *swaps[:1]], twin))
+            swaps = [swap.text for entry in identities.draw() for swap in kind.put(text, [entry], 1)]
+            twin = [
+                swap.text for entry in rng.sample(neutral, min(1, len(neutral))) for swap in kind.put(text, [entry], 1)
+            ]
+            drafts.append(_Draft([text, *swaps], [text, *swaps[:1]], twin if rng.random() < _WITH_NEUTRAL else []))
         for text in self._close_calls(short(), steps * MIX["inserted"]):
             frame = opened(text, rng)
             twin = plainly(frame) if rng.random() < _WITH_NEUTRAL else []
@@ -146,18 +130,16 @@ class Lessons:
     def _is_usable(self, kind: Scheme, text: str) -> bool:
         return not any(kind.names[index] in self._own.unseen for index in kind.held(text)) if self._own.unseen else True
 
-    def _holders(self, kind: Scheme) -> list[int]:
+    def _holders(self, kind: Scheme) -> list[str]:
         rows = self._rng.sample(list(self._own.swaps), min(len(self._own.swaps), _MOST_HOLDERS))
-        return [row for row in rows if kind.held(self._own.texts[row])]
+        return [self._own.texts[row] for row in rows if kind.held(self._own.texts[row])]
 
-    def _excerpts(self, kind: Scheme, holders: Sequence[int]) -> Iterator[str]:
+    def _excerpts(self, kind: Scheme, holders: Sequence[str]) -> Iterator[str]:
         """A few words around something to swap: far cheaper than a whole text, and a swap counts for more in them."""
         words = _TERM_WORDS if kind.has_terms else _THROUGHOUT_WORDS
-        for row in cycle(holders):
-            tries = (excerpt(self._own.texts[row], self._rng.randint(*words), self._rng) for _ in range(_TRIES))
-            found = next(filter(kind.held, tries), "")
-            self._sources[found] = row
-            yield found
+        for text in cycle(holders):
+            tries = (excerpt(text, self._rng.randint(*words), self._rng) for _ in range(_TRIES))
+            yield next(filter(kind.held, tries), "")
 
     def _close_calls(self, texts: Iterator[str], wanted: float) -> list[str]:
         """Where the teacher is sure, no identity moves it, and there is nothing to learn."""
