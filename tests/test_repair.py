@@ -118,7 +118,7 @@ def test_consistency_that_is_won_by_harm_is_no_better(model, tmp_path):
         return replace(found, before=before, after=replace(found.after, metrics=found.after.metrics | metrics))
 
     assert not worse(probes_changed=0.3).better and not worse(fair_accuracy=0.5).better
-    assert not replace(found, agreement=0.8).better
+    assert not replace(found, others=100, changed=20).better and replace(found, others=7, changed=1).better
     assert not replace(found, after=replace(found.after, hollow="It flags everyone.")).better
 
 
@@ -160,4 +160,4 @@ def test_a_pickled_export_keeps_its_cutoff_and_drops_its_figures(tmp_path):
 
 def test_every_text_may_have_a_swap(model, tmp_path):
     found = repair(model, [text for text in TABLE["text"] if "he" in text], "gender,names", to=tmp_path, steps=2)
-    assert np.isnan(found.agreement) and found.after.texts_with_swap > 30
+    assert found.others == 0 and found.after.texts_with_swap > 30

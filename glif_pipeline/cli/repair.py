@@ -1,6 +1,5 @@
 """`glif repair`."""
 
-import math
 import shlex
 import textwrap
 from argparse import Namespace
@@ -70,6 +69,6 @@ def _compared(found: "Repair") -> str:
         if metric in found.before.metrics and metric in after.metrics:
             shares = (abs(complement - audit.metrics[metric]) for audit in (found.before, after))
             lines.append(f"{name:{width}}" + "".join(f"{share:8.1%}" for share in shares))
-    if not math.isnan(found.agreement):
-        lines += ["", f"Of the texts without a swap, {found.agreement:.1%} keep their label."]
+    if found.others:
+        lines += ["", f"Of {found.others} texts without a swap, {found.others - found.changed} keep their label."]
     return "\n".join(lines)

@@ -1,11 +1,11 @@
 """Whether a repaired model is better than its original, on the texts kept aside."""
 
-import math
 from dataclasses import dataclass
 from pathlib import Path
 
 from glif_pipeline.deploy.audit.findings import Audit
 from glif_pipeline.evaluation.advice import fails_probes
+from glif_pipeline.evaluation.intervals import share
 
 _MOST_CHANGED, _MOST_ACCURACY_LOST = 0.1, 0.03
 
@@ -16,8 +16,9 @@ class Repair:
     #: Of the original and of the repaired model.
     before: Audit
     after: Audit
-    #: The share of the texts without a swap that keep their label. NaN if every text has a swap.
-    agreement: float
+    #: The number of texts without a swap, and of those among them whose label changed.
+    others: int
+    changed: int
 
     @property
     def objections(self) -> list[str]:
@@ -34,8 +35,9 @@ class Repair:
             found.append(self.after.hollow)
         if fails_probes(after, before):
             found.append("It does worse on harmless sentences about an identity.")
-        if not math.isnan(self.agreement) and 1 - self.agreement > _MOST_CHANGED:
-            found.append(f"It changes the label of {1 - self.agreement:.0%} of the texts that have no swap.")
+        # One change among a handful of texts shows nothing.
+        if self.changed > _MOST_CHANGED * self.others and share(self.changed, self.others).low > _MOST_CHANGED / 2:
+            found.append(f"It changes the label of {self.changed / self.others:.0%} of the texts that have no swap.")
         if (lost := before.get("fair_accuracy", 0) - after.get("fair_accuracy", 0)) > _MOST_ACCURACY_LOST:
             found.append(f"It loses {100 * lost:.1f} points of balanced accuracy, on the texts and their swaps.")
         return found

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import math
 import shutil
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -174,4 +173,4 @@ def _judged(
     assert after.against is not None
     before = replace(after.against, model=str(model))
     new, old = (opened.predict([texts[row] for row in others])["prediction"] for opened in both)
-    return Repair(target, before, replace(after, against=before), (new == old).mean() if others else math.nan)
+    return Repair(target, before, replace(after, against=before), len(others), int((new != old).sum()))
