@@ -142,10 +142,15 @@ def _on_test(test: Models, method: str, reference: str, seed: int, competing: in
         return Objection.FEW_TEXTS
     # A lucky seed is as lucky on the test texts, so they cannot tell it from a better method. The spread between
     # seeds can: pooled over the methods, and allowing for the pick being the best of several.
-    scores = pd.DataFrame({name: [model.metrics["consistency"] for model in models] for name, models in test.items()})
-    if (seeds := len(scores)) > 1:
+    # It is taken on the root of the flip rate, as a method that flips more also varies more.
+    flips = pd.DataFrame(
+        {name: [1 - model.metrics["consistency"] for model in models] for name, models in test.items()}
+    )
+    if (seeds := len(flips)) > 1:
+        roots = flips**0.5
         quantile = stdtrit(len(test) * (seeds - 1), 1 - 0.025 / competing)
-        luck = quantile * (2 * scores.var().mean() / seeds) ** 0.5
-        if (scores[method] - scores[reference]).mean() <= np.hypot(luck, gain.value - gain.low):
+        luck = quantile * (2 * roots.var().mean() / seeds) ** 0.5
+        before, after = roots[reference].mean(), roots[method].mean()
+        if before - after <= np.hypot(luck, (gain.value - gain.low) / (before + after)):
             return Objection.FEW_SEEDS
     return None
