@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import deepcopy
 from dataclasses import asdict, dataclass
 from typing import Annotated, Any, Self
 
@@ -128,7 +129,9 @@ class FairClassifier(ClassifierMixin, BaseEstimator):
     def logits(self, x: Any) -> np.ndarray:
         """[n, classes], also for two classes."""
         check_is_fitted(self, "network_")
-        return self.network_.logits(self.scaler_(self._features(x).numpy().copy())).numpy()
+        # In fp32 a row's rounding would depend on the other rows, on some processors.
+        network = deepcopy(self.network_).double()
+        return network.logits(self.scaler_(self._features(x).numpy().copy())).numpy()
 
     def decision_function(self, x: Any) -> np.ndarray:
         logits = self.logits(x)
