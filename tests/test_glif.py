@@ -9,6 +9,7 @@ from scipy.spatial.distance import cdist
 from glif_pipeline import FairMetric, GlifError, smooth
 from glif_pipeline.settings.defaults import read_params
 from glif_pipeline.smoothing import neighbours, solver
+from glif_pipeline.smoothing.cells import divide
 
 
 def problem(seed, n=120, width=12):
@@ -106,6 +107,25 @@ def test_pruning_loses_no_edge():
         zip(*np.triu(squared <= threshold, 1).nonzero(), strict=True)
     )
     np.testing.assert_allclose(found.data, squared[found.row, found.col], rtol=1e-4)
+
+
+@pytest.mark.parametrize(("width", "share"), [(2, 0.001), (2, 0.2), (8, 0.01), (40, 0.01), (40, 0.3)])
+def test_each_edge_between_cells_is_found_once(width, share, monkeypatch):
+    monkeypatch.setitem(neighbours._TILE, "cpu", 128)
+    points = np.random.default_rng(width).normal(size=(1200, width)).astype(np.float32)
+    squared = cdist(points, points, "sqeuclidean")
+    threshold = between_distances(squared, share)
+    found = neighbours.near_pairs(torch.from_numpy(points.copy()), threshold)
+    expected = np.argwhere(np.triu(squared <= threshold, 1)).tolist()
+    assert sorted(np.c_[found.row, found.col].tolist()) == expected
+
+
+@pytest.mark.parametrize(("radius", "most"), [(0.05, 0.1), (100, 0.6)])
+def test_cells_spare_most_pairs_and_never_add_many(radius, most):
+    points = torch.randn(5000, 6, generator=torch.Generator().manual_seed(0))
+    cells = divide(points, radius, 100)
+    compared = (cells.visits.sum(1) * cells.home.bincount(minlength=len(cells.visits))).sum()
+    assert compared < most * len(points) ** 2
 
 
 def test_too_many_edges_are_refused(monkeypatch):

@@ -1,6 +1,7 @@
 """All pairs of points within a squared distance: exact, and never in an n × n array."""
 
 import math
+from itertools import product
 
 import numpy as np
 import torch
@@ -13,57 +14,74 @@ from glif_pipeline.runtime.hardware import Hardware
 from glif_pipeline.runtime.linear import linear
 from glif_pipeline.runtime.parallel import across_cores
 from glif_pipeline.runtime.progress import Progress
+from glif_pipeline.smoothing.cells import divide
 
 MAX_EDGES = 50_000_000
 _TILE = {"cpu": 1024, "cuda": 16384}
 _SAMPLE = 1024
 _FOLD = 32
+_ROWS_MULTIPLE = 128  # oneDNN compiles a kernel for each shape, so keep the shapes few.
 _RECHECK_COST = 200  # Of one pair's exact distance, relative to the same pair inside a matrix product.
 
 
 def near_pairs(points: Tensor, threshold: float) -> sparse.coo_array:
     """d² for each i < j with d² ≤ threshold. `points` [n, d] is centred in place.
 
-    A lower bound on d² rules out most pairs at a fraction of the cost; the rest are measured.
+    Cells rule out most pairs unseen, and a lower bound on d² nearly all others. The rest are measured.
     """
     points -= points.mean(0)
     _check_edges(_fewest_edges(points, threshold))
-    sketch = _sketch(points, threshold)
-    # left·right = (threshold − d²)/2. The slack exceeds all rounding, so the bound never rejects a true edge.
-    dtype = Hardware.choose(points.device.type).dtype
-    slack = 2**-6 if dtype == torch.bfloat16 else 2**-12
-    half = sketch.square().sum(1, keepdim=True) * (1 - slack) / 2
-    ones = torch.ones_like(half)
     n, tile, edges = len(points), _TILE[points.device.type], 0
-    left = torch.cat([part.to(dtype) for part in (sketch, threshold * (1 + slack) / 2 - half, ones)], 1)
-    left = functional.pad(left, (0, 0, 0, -n % _FOLD))  # The added rows have i ≥ n, so i < j drops them.
-    right = torch.cat([part.to(dtype) for part in (sketch, ones, -half)], 1)
+    sketch = _sketch(points, threshold)
+    cells = divide(sketch, math.sqrt(threshold), tile // 2)
+    left, right = _factors(sketch, threshold)
     del sketch
 
     def measured(a: Tensor, b: Tensor) -> Tensor:
         return torch.linalg.vector_norm(points.index_select(0, a).sub_(points.index_select(0, b)), dim=1).square_()
 
-    def stripe(top: int) -> list[np.ndarray]:
-        """d², i and j of the edges whose i is in one tile of rows."""
+    def tiles(chosen: Tensor) -> tuple[Tensor, ...]:
+        rows = chosen.nonzero()[:, 0]
+        return functional.pad(rows, (0, -len(rows) % _ROWS_MULTIPLE), value=n).split(tile)
+
+    def of_cell(cell: int) -> list[list[np.ndarray]]:
+        """d², i and j of the edges between the cell's points and its visitors, in parts."""
         nonlocal edges
         found = []
-        for start in range(top, n, tile):
-            i, j = _non_negative(left[top : top + tile] @ right[start : start + tile].T)
-            pairs = torch.stack([i + top, j + start]).int()
-            i, j = pairs[:, pairs[0] < pairs[1]]
+        for own, visitors in product(tiles(cells.home == cell), tiles(cells.visits[cell])):
+            rows, columns = _non_negative(left.index_select(0, visitors) @ right.index_select(0, own).T)
+            i, j = visitors[rows], own[columns]
+            # A pair whose points visit each other's homes is met twice.
+            (once,) = ((i < j) | ~cells.visits[cells.home[i], j]).nonzero(as_tuple=True)
+            i, j = torch.minimum(i, j)[once].int(), torch.maximum(i, j)[once].int()
             distances = torch.cat([measured(a, b) for a, b in zip(i.split(tile // 8), j.split(tile // 8), strict=True)])
             (keep,) = (distances <= threshold).nonzero(as_tuple=True)
             found.append([values[keep].cpu().numpy() for values in (distances, i, j)])
             edges += len(keep)
             _check_edges(edges)
-        return [np.concatenate(part) for part in zip(*found, strict=True)]
+        return found
 
-    stripes, tops, progress = [], range(0, n, tile), Progress(f"graph of {n:,} points", n * n // 2)
-    for top, found in zip(tops, across_cores(stripe, tops, points.device), strict=True):
-        stripes.append(found)
-        progress.advance(tile * (n - top))
-    values, rows, columns = (np.concatenate(part) for part in zip(*stripes, strict=True))
+    filled = cells.home.unique().tolist()
+    parts, progress = [], Progress(f"graph of {n:,} points", len(filled))
+    for found in across_cores(of_cell, filled, points.device):
+        parts += found
+        progress.advance()
+    values, rows, columns = (np.concatenate(part) for part in zip(*parts, strict=True))
     return sparse.coo_array((values, (rows, columns)), shape=(n, n))
+
+
+def _factors(sketch: Tensor, threshold: float) -> tuple[Tensor, Tensor]:
+    """Two rows for each point, with left·right = (threshold − d²)/2, and then two for padding, which is near none."""
+    dtype = Hardware.choose(sketch.device.type).dtype
+    # The slack exceeds all rounding, so the bound never rejects a true edge.
+    slack = 2**-6 if dtype == torch.bfloat16 else 2**-12
+    half = sketch.square().sum(1, keepdim=True) * (1 - slack) / 2
+    ones = torch.ones_like(half)
+    left = torch.cat([part.to(dtype) for part in (sketch, threshold * (1 + slack) / 2 - half, ones)], 1)
+    right = torch.cat([part.to(dtype) for part in (sketch, ones, -half)], 1)
+    left, right = (functional.pad(rows, (0, 0, 0, 1)) for rows in (left, right))
+    left[-1, -2], left[-1, -1], right[-1, -1] = -1, 1, -1
+    return left, right
 
 
 def _check_edges(count: float) -> None:
