@@ -56,6 +56,12 @@ def parser() -> argparse.ArgumentParser:
         made.add_argument("file", type=Path, metavar="FILE", help=_TABLE)
         made.add_argument("--text", required=True, metavar="COL", help="the column of texts")
 
+    def missing_labels(made: "argparse._ActionsContainer") -> None:
+        made.add_argument("--unlabelled", action="append", metavar="VALUE", help="a label that means none, such as -1")
+        made.add_argument(
+            "--keep-labels", action="append", metavar="VALUE", help="a class that looks like none, such as NA"
+        )
+
     run = command("run", "train and compare the methods, and write results/report/index.html", project=True)
     run.add_argument("--study", metavar="NAME", help="demo (default), laptop, paper, shift or alignment")
     run.add_argument(
@@ -82,8 +88,7 @@ def parser() -> argparse.ArgumentParser:
     own.add_argument("--group", metavar="COL", help="a column such as gender (optional)")
     own.add_argument("--split", metavar="COL", help="a column of train, validation and test (optional)")
     own.add_argument("--threshold", type=float, metavar="X", help="a score from X up is class 1")
-    own.add_argument("--unlabelled", action="append", metavar="VALUE", help="a label that means none, such as -1")
-    own.add_argument("--keep-labels", action="append", metavar="VALUE", help="a class that looks like none, such as NA")
+    missing_labels(own)
     own.add_argument("--positive", metavar="CLASS", help="of two classes, the one to flag (default: 1, or the rarer)")
 
     init = command("init", "make a project folder for Snakemake and DVC")
@@ -126,8 +131,7 @@ def parser() -> argparse.ArgumentParser:
     audit.add_argument("--to", type=Path, metavar="FILE", help="write every flipped pair to this table; implies --all")
     audit.add_argument("--seed", type=int, default=0, metavar="N", help="of the sample (default: 0)")
     audit.add_argument("--scores", default="", metavar="COLS", help="the columns of scores, in a table of scored swaps")
-    audit.add_argument("--unlabelled", action="append", metavar="VALUE", help="a label that means none, such as -1")
-    audit.add_argument("--keep-labels", action="append", metavar="VALUE", help="a class that looks like none")
+    missing_labels(audit)
     add_model_options(audit)
 
     repair = command("repair", "tune a Hugging Face classifier into a copy that swaps do not move, and audit both")
@@ -136,11 +140,10 @@ def parser() -> argparse.ArgumentParser:
     repair.add_argument("--swap", required=True, action=_Joined, help=CHOICES)
     repair.add_argument("--to", required=True, type=Path, metavar="DIR", help="the folder to make")
     repair.add_argument("--label", metavar="COL", help="a column of true classes, to judge the result by accuracy too")
-    repair.add_argument("--steps", type=int, metavar="N", help="more remove more flips (default: 300)")
+    repair.add_argument("--steps", type=int, metavar="N", help="more remove more flips (default: 350)")
     repair.add_argument("--learning-rate", type=float, metavar="X", help="default: by the model's width")
     repair.add_argument("--seed", type=int, metavar="N", help="of the texts kept aside and the steps (default: 0)")
-    repair.add_argument("--unlabelled", action="append", metavar="VALUE", help="a label that means none, such as -1")
-    repair.add_argument("--keep-labels", action="append", metavar="VALUE", help="a class that looks like none")
+    missing_labels(repair)
     add_model_options(repair)
 
     smooth = command("smooth", "apply GLIF to any model's scores, so that like texts in a table score alike")

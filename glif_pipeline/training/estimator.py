@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from copy import deepcopy
 from dataclasses import asdict, dataclass
 from typing import Annotated, Any, Self
 
@@ -122,16 +121,16 @@ class FairClassifier(ClassifierMixin, BaseEstimator):
         )
         scaler, hardware = Scaler.fit(features.numpy()), Hardware.choose(self.device, self.precision)
         scaled = data.mapped(lambda values: scaler(values.numpy().copy()))
-        self.network_, self.history_ = train(method, scaled, training, self.random_state or 0, hardware)
+        network, self.history_ = train(method, scaled, training, self.random_state or 0, hardware)
+        # In fp32 a row's rounding would depend on the other rows, on some processors.
+        self.network_ = network.double()
         self.scaler_, self.classes_ = scaler, classes
         return self
 
     def logits(self, x: Any) -> np.ndarray:
         """[n, classes], also for two classes."""
         check_is_fitted(self, "network_")
-        # In fp32 a row's rounding would depend on the other rows, on some processors.
-        network = deepcopy(self.network_).double()
-        return network.logits(self.scaler_(self._features(x).numpy().copy())).numpy()
+        return self.network_.logits(self.scaler_(self._features(x).numpy().copy())).numpy()
 
     def decision_function(self, x: Any) -> np.ndarray:
         logits = self.logits(x)
