@@ -19,8 +19,8 @@ from glif_pipeline.encoding.tokenizer import TOKEN_BYTES, Segments, Tokens
 from glif_pipeline.runtime.errors import GlifError
 from glif_pipeline.runtime.hardware import Hardware
 
-_CLOSE_CALL = 0.25  # In logits, until a model's own errors are known: about twice the largest in a usual one.
-_SAFETY = 4  # Then a call is close within this many times the largest error seen,
+_CLOSE_CALL = 0.25  # In logits, until a model's own errors are known: several times the largest in a usual one.
+_SAFETY = 2  # Then a call is close within this many times the largest error seen,
 _DOUBT = 96  # and this over the number of errors seen as many times more, since a few say little of the largest.
 _FIRST_SAMPLE = 8
 _FEW_TOKENS = 256  # Up to here, fp32 is done before the weights would be rounded.
@@ -72,7 +72,7 @@ class Classifier:
             error = max(error, np.abs(exact - logits[close]).max())
             logits[close] = exact
             done += len(close)
-            safe = np.clip(_CLOSE_CALL, _SAFETY * error, (_SAFETY + _DOUBT / done) * error)
+            safe = min((_SAFETY + _DOUBT / done) * error, max(_CLOSE_CALL, 2 * _SAFETY * error))
             wanted = int(np.count_nonzero(margins <= safe))
 
     def _run(self, forward: Forward, tokens: Sequence[Tokens]) -> np.ndarray:
