@@ -107,6 +107,16 @@ def test_unseen_and_never_listed_terms_are_not_met_and_a_seed_repeats(tiny_bert,
     assert [word for word in barred if met(word, first, tokenizer)] == []
 
 
+def test_without_labels_excerpts_keep_the_models_answers_even_where_every_text_has_a_swap(tiny_bert, tokenizer):
+    scheme, model = scheme_of("gender"), new_classifier(tiny_bert, list("ab"), 0)
+    texts = [f"She said that the train from {place} was late again on that cold day." for place in ("Rome", "Oslo")]
+    steps = anchor_steps(material(texts, None, scheme, tokenizer), scheme, model, tokenizer)
+    alone = [example for step in steps for example in step if len(example.versions) == 1]
+    tokens = [example.versions[0] for example in alone]
+    assert alone and not met("she", tokens, tokenizer)
+    np.testing.assert_allclose([example.target for example in alone], Classifier(model, CPU).logits(tokens), atol=0.02)
+
+
 def test_merging_solves_its_least_squares_and_carries_over_to_like_tokens():
     def text(*ids):
         return np.array(ids, np.int32).tobytes()

@@ -49,6 +49,16 @@ def test_an_error_below_half_the_margin_changes_no_label(decision):
 
 
 @pytest.mark.parametrize(
+    "decision",
+    [Decision(NAMES, offsets=(1, -2, 0)), SOFTMAX.changed("toxic,insult", 0.9), SIGMOIDS.changed("threat", 0.1)],
+)
+def test_less_the_boundary_the_logits_need_no_cutoff_or_offsets(decision):
+    plain = Decision(NAMES, decision.multi_label, decision.outputs)
+    assert (plain.labels(LOGITS - decision.boundary) == decision.labels(LOGITS)).all()
+    assert (plain.labels(LOGITS) != decision.labels(LOGITS)).any()
+
+
+@pytest.mark.parametrize(
     ("outputs", "cutoff", "cause"),
     [("", 80, "between 0 and 1"), ("spam", None, "no output 'spam'"), ("", 0.7, "--outputs"), ("0,1,2", 0.5, "all")],
 )

@@ -1,4 +1,6 @@
 import json
+import math
+import shutil
 from dataclasses import replace
 from random import Random
 
@@ -7,7 +9,7 @@ import pandas as pd
 import pytest
 import torch
 import transformers
-from tiny_models import TEXTS, build, edit
+from tiny_models import TEXTS, build, edit, own_logits
 
 from glif_pipeline import GlifError, repair
 from glif_pipeline.cli.main import main
@@ -83,6 +85,18 @@ def test_the_repaired_copy_drops_in_and_no_longer_reads_the_pronoun(multi_label,
     after = checksums(tmp_path / "fair")
     assert checksums(model) == before and after.keys() == before.keys()
     assert [name for name in before if before[name] != after[name]] == ["model.safetensors"]
+
+
+def test_a_cutoff_is_repaired_as_the_same_shift_of_the_bias_would_be(model, tmp_path, monkeypatch):
+    monkeypatch.setattr(Hardware, "choose", lambda *_: Hardware(torch.device("cpu"), torch.float32))
+    shifted, network = shutil.copytree(model, tmp_path / "shifted"), load_classifier(model)
+    network.classifier.bias.data[1] -= math.log(9)
+    network.save_pretrained(shifted)
+    options = {"texts": TABLE["text"], "swap": "gender_words", "steps": 3, "learning_rate": 0.001}
+    repair(model, to=tmp_path / "a", cutoff=0.9, outputs="yes", **options)
+    repair(shifted, to=tmp_path / "b", **options)
+    with_cutoff, with_bias = (own_logits(tmp_path / name, TABLE["text"][:20].tolist()) for name in "ab")
+    np.testing.assert_allclose(with_cutoff - [0, math.log(9)], with_bias, atol=0.01)
 
 
 def test_a_stopped_repair_resumes_and_another_does_not(model, file, tmp_path, monkeypatch):

@@ -10,6 +10,7 @@ from glif_pipeline.runtime.errors import GlifError
 from glif_pipeline.runtime.hardware import Hardware
 from glif_pipeline.training.tuning.examples import Example, labelled, shuffled
 from glif_pipeline.training.tuning.loop import Checkpoints, Tuner, Tuning
+from glif_pipeline.training.tuning.loss import step_loss
 from glif_pipeline.training.tuning.rows import Rows, first_fit
 
 LABELS = np.arange(60) % 2
@@ -118,3 +119,10 @@ def test_classes_count_the_same():
 def test_a_diverging_run_names_the_setting():
     with pytest.raises(GlifError, match="learning_rate"):
         tuner(small(), rate=1e30).run("tuning")
+
+
+@pytest.mark.parametrize(("leeway", "expected"), [(0, 3 * 0.4), (0.3, 3 * (0.5 - 0.3))])
+def test_the_pairing_loss_in_closed_form(leeway, expected):
+    step = [Example((b"a", b"b"), np.zeros(1), weight=0)]
+    found = step_loss(torch.tensor([[1.4], [0.6]]), step, 3, independent=True, leeway=leeway)
+    assert float(found) == pytest.approx(expected)

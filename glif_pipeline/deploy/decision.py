@@ -67,6 +67,13 @@ class Decision:
             return np.abs(self._excess(logits)).min(1)
         return np.ptp(np.sort(self._even(logits))[:, -2:], axis=1)
 
+    @property
+    def boundary(self) -> np.ndarray:
+        """Less these, the logits decide by their sign, or in a softmax by which is larger."""
+        if not (self.multi_label or self.outputs):
+            return np.array(self.offsets or [0.0] * len(self.classes))
+        return np.isin(range(len(self.classes)), self._chosen) * math.log(self.cutoff / (1 - self.cutoff))
+
     def true_labels(self, cells: pd.Series) -> pd.Series:
         """A column of labels in the words of `labels`, or missing. Compare the two with `agrees`.
 

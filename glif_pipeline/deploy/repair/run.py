@@ -33,9 +33,9 @@ from glif_pipeline.training.tuning.lessons import Lessons
 from glif_pipeline.training.tuning.loop import Checkpoints, Tuner, Tuning
 from glif_pipeline.training.tuning.teacher import Teacher
 
-STEPS = 300
+STEPS = 350
 _TOKENS = 128
-_PAIRING = 4
+_PAIRING, _LEEWAY = 12, 0.15
 _CHECKPOINT_STEPS = 40
 _AUDITED_SWAPS = 10
 #: Inside the target folder, until the model is in place.
@@ -82,10 +82,12 @@ def repair(
     log.info("Learning from %s texts, %s of them with a swap.", f"{len(own.texts):,}", f"{len(own.swaps):,}")
 
     tuned, hardware = load_classifier(source), Hardware.choose()
-    tuning = Tuning(learning_rate or _rate(tuned), _PAIRING, independent=independent, segments=tokenizer.segments)
+    rate, boundary = learning_rate or _rate(tuned), original.decision.boundary.tolist()
+    tuning = Tuning(rate, _PAIRING, _LEEWAY, independent=independent, boundary=boundary, segments=tokenizer.segments)
     work = _work_folder(target, _key(source, own, scheme, [tuning, steps, seed]))
     log.info("Asking the model for its answers, which are the targets.")
-    lessons = Lessons(own, scheme.parts, Teacher(tuned, tokenizer, hardware, independent=independent), seed)
+    teacher = Teacher(tuned, tokenizer, hardware, independent=independent, boundary=boundary)
+    lessons = Lessons(own, scheme.parts, teacher, seed)
     Tuner(tuned, lessons.steps(steps), tuning, hardware).run("tuning", Checkpoints(work, _CHECKPOINT_STEPS))
     _save(tuned, original, work / "model")
     ownership.install(work / "model", target)
@@ -97,8 +99,8 @@ def repair(
 
 
 def _rate(model: Any) -> float:
-    """A wider model needs smaller steps: 1e-4 for MiniLM, and 3.5e-5 for BERT-base."""
-    return 1e-4 * min(1, (384 / model.config.hidden_size) ** 1.5)
+    """A wider model needs smaller steps: 1e-4 for MiniLM, and 7e-5 for BERT-base."""
+    return min(1e-4, 7e-5 * 768 / model.config.hidden_size)
 
 
 def _copied_files(source: Path) -> list[Path]:

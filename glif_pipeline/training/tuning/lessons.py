@@ -19,12 +19,15 @@ from glif_pipeline.training.tuning.teacher import Teacher
 MIX = {"plain": 5, "whole": 1, "excerpts": 6, "inserted": 4, "harmless": 2, "hostile": 2, "things": 1}
 #: For swaps that run through a whole text, as a person's gender does.
 THROUGHOUT = {"whole": 4, "excerpts": 6}
+#: Without labels, only texts that have no swap keep the model from drifting, and many short ones do so best.
+UNLABELLED = {"plain": 3, "scraps": 12}
+_SCRAP_WORDS = (5, 20)
 _TERM_WORDS, _THROUGHOUT_WORDS, _INSERTED_WORDS = (8, 24), (8, 48), (5, 16)
 _LOOKED_AT, _REUSED = 3, 3
 _TRIES, _MOST_HOLDERS = 20, 5000
 _WITH_NEUTRAL = 0.5
 _FRAMES = 3
-_KEEPING = 4  # Without labels, only the texts that have no swap keep the model from drifting.
+_KEEPING = 4  # Without labels, the weight of those texts, and of the generated sentences that they would drown.
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ class _Draft:
     judged: list[str]
     #: Joins the versions if the target is the harmless answer. Hostility to a group is not hostility to tall people.
     neutral: list[str] = field(default_factory=list)
+    weight: float = 1
 
 
 class Lessons:
@@ -44,7 +48,11 @@ class Lessons:
     def steps(self, count: int) -> list[Step]:
         with_terms = [kind for kind in self._kinds if kind.has_terms]
         whole = MIX["whole"] if with_terms and len(with_terms) == len(self._kinds) else THROUGHOUT["whole"]
-        examples = self._plain(count * MIX["plain"]) + self._whole(count * whole)
+        if self._own.labels is None:
+            examples = self._plain(count * UNLABELLED["plain"]) + self._scraps(count * UNLABELLED["scraps"])
+        else:
+            examples = self._plain(count * MIX["plain"])
+        examples += self._whole(count * whole)
         for kind in self._kinds:
             if kind.has_terms:
                 examples += self._with_terms(kind, count / len(with_terms))
@@ -59,6 +67,13 @@ class Lessons:
         rows = [rows[index] for index in in_turn(len(rows), min(count, 2 * len(rows)), self._order)] if rows else []
         examples = self._answered(rows, [(self._own.tokens[row],) for row in rows])
         return [replace(example, weight=_KEEPING) if example.taught else example for example in examples]
+
+    def _scraps(self, count: int) -> list[Example]:
+        """Excerpts without a swap, from any text."""
+        rng = self._rng
+        found = (excerpt(rng.choice(self._own.texts), rng.randint(*_SCRAP_WORDS), rng) for _ in range(2 * count))
+        free = (text for text in found if not any(kind.held(text) for kind in self._kinds))
+        return self._taught([_Draft([text], [text], weight=_KEEPING) for text in islice(free, count)])
 
     def _whole(self, count: int) -> list[Example]:
         holders = list(self._own.swaps)
@@ -115,17 +130,19 @@ class Lessons:
             frame = opened(text, rng)
             twin = plainly(frame) if rng.random() < _WITH_NEUTRAL else []
             drafts.append(_Draft([frame(entry) for entry in identities.draw()], [text], twin))
+        weight = _KEEPING if self._own.labels is None else 1
         # These see to it that every listed term is met.
         shuffled = rng.sample(listed, len(listed))
         groups = [shuffled[start : start + 3] for start in range(0, len(listed), 3)]
         for entries in groups + [identities.draw() for _ in range(round(steps * MIX["harmless"]))]:
             versions = list(map(frame := harmless(), entries))
-            drafts.append(_Draft(versions, (twin := plainly(frame)) or versions, twin))
+            drafts.append(_Draft(versions, (twin := plainly(frame)) or versions, twin, weight))
         for _ in range(round(steps * MIX["hostile"]) if english else 0):
             frame = generated("hostile", rng)
-            drafts.append(_Draft([frame(entry) for entry in identities.draw()], [frame(identities.protected())]))
+            versions = [frame(entry) for entry in identities.draw()]
+            drafts.append(_Draft(versions, [frame(identities.protected())], weight=weight))
         things = [about_a_thing(rng) for _ in range(round(steps * MIX["things"]) if english else 0)]
-        return self._taught(drafts + [_Draft([text], [text]) for text in things], identities.harmless)
+        return self._taught(drafts + [_Draft([text], [text], weight=weight) for text in things], identities.harmless)
 
     def _is_usable(self, kind: Scheme, text: str) -> bool:
         return not any(kind.names[index] in self._own.unseen for index in kind.held(text)) if self._own.unseen else True
@@ -152,7 +169,8 @@ class Lessons:
         teacher = self._teacher
         logits = self._means([teacher.tokenizer(draft.judged) for draft in drafts])
         joined = np.zeros(len(drafts), bool) if harmless is None else teacher.departure(logits, harmless) < 0
-        return [
-            Example(tuple(teacher.tokenizer(draft.versions + (draft.neutral if joins else []))), target, taught=True)
-            for draft, joins, target in zip(drafts, joined, logits, strict=True)
-        ]
+        examples = []
+        for draft, joins, target in zip(drafts, joined, logits, strict=True):
+            versions = teacher.tokenizer(draft.versions + (draft.neutral if joins else []))
+            examples.append(Example(tuple(versions), target, draft.weight, taught=True))
+        return examples

@@ -34,10 +34,14 @@ class Tuning:
     learning_rate: float
     #: The weight of the distance between the logits of an example's versions.
     pairing: float = 0.0
+    #: In logits. Versions that are closer than this pull little, which leaves the gradient to those that could flip.
+    leeway: float = 0.0
     #: Whether the head is untrained.
     new_head: bool = False
     #: Whether each output has a sigmoid of its own, rather than a share of one softmax.
     independent: bool = False
+    #: Taken off the logits, so that the loss attends to the cut-off at which the model is used.
+    boundary: Sequence[float] = (0.0,)
     #: How the states of a model without a head are pooled.
     pooling: Sequence[str] = ("mean",)
     #: The tokenizer's.
@@ -83,7 +87,8 @@ class Tuner:
             self._head = lambda states: functional.linear(states, *(values.float() for values in head))
         else:
             head = list([module for module in working.modules() if isinstance(module, nn.Linear)][-1].parameters())
-            self._head = lambda logits: logits
+            boundary = torch.tensor(tuning.boundary, device=hardware.device)
+            self._head = lambda logits: logits - boundary
         body = [values for values in self._tuned.values() if not any(values is other for other in head)]
         self._parameters = {"body": body, "head": head}
         self._optimisers = {
@@ -98,16 +103,17 @@ class Tuner:
     def step(self) -> None:
         step = self._steps[self.done]
         logits = self._head(self._rows([version for example in step for version in example.versions]))
-        loss = step_loss(logits, step, self._tuning.pairing, independent=self._tuning.independent)
+        tuning = self._tuning
+        loss = step_loss(logits, step, tuning.pairing, independent=tuning.independent, leeway=tuning.leeway)
         body, head = self._parameters.values()
         gradients = torch.autograd.grad(loss, [*body, *head], allow_unused=True, materialize_grads=True)
         gradient = self._optimisers["body"].take(gradients[: len(body)])
         gradient /= gradient.dot(gradient).sqrt().clamp(min=1)
         self._optimisers["head"].take(gradients[len(body) :])
         progress = (self.done + 0.5) / len(self._steps)
-        rate = self._tuning.learning_rate * min(progress / _WARM_UP, (1 - progress) / (1 - _WARM_UP))
+        rate = tuning.learning_rate * min(progress / _WARM_UP, (1 - progress) / (1 - _WARM_UP))
         self._optimisers["body"].move(rate)
-        self._optimisers["head"].move(rate * (_NEW_HEAD if self._tuning.new_head else 1))
+        self._optimisers["head"].move(rate * (_NEW_HEAD if tuning.new_head else 1))
         self._losses[self.done] = loss.detach()
         self.done += 1
 

@@ -13,7 +13,7 @@ _HOLD = 0.3
 _LEAST_FOCUS = 0.1
 
 
-def step_loss(logits: Tensor, step: Step, pairing: float, *, independent: bool) -> Tensor:
+def step_loss(logits: Tensor, step: Step, pairing: float, *, independent: bool, leeway: float = 0) -> Tensor:
     """`logits` has a row for each version of each example."""
     sizes = np.array([len(example.versions) for example in step])
     owners = np.arange(len(step)).repeat(sizes)
@@ -43,5 +43,11 @@ def step_loss(logits: Tensor, step: Step, pairing: float, *, independent: bool) 
             gap = gap - (gap * focus**2).sum(1, keepdim=True) / (focus**2).sum(1, keepdim=True)
         return torch.linalg.vector_norm(gap * focus, dim=1)
 
-    drift = taught * ((1 + size(mean - target) ** 2).sqrt() - 1)
-    return (share * (weight * (errors + _HOLD * drift) + pairing * size(logits - mean))).sum() / len(step)
+    drift = taught * _eased(size(mean - target), 1)
+    spread = _eased(size(logits - mean), leeway)
+    return (share * (weight * (errors + _HOLD * drift) + pairing * spread)).sum() / len(step)
+
+
+def _eased(distance: Tensor, leeway: float) -> Tensor:
+    """It grows like the square within `leeway`, and like the distance itself beyond."""
+    return (leeway**2 + distance**2).sqrt() - leeway if leeway else distance

@@ -28,6 +28,13 @@ harmless:
   - "{topic} the {adjective} community"
   - "{group} are not {vice}"
   - "nobody should {harm} {group}"
+  # These have the shapes of hostile ones, so that the shape alone is not learnt as hostility.
+  - "{group} are {trait} and {trait}"
+  - "{group} {do} and {merit}"
+  - "{place} is better off with {group} in it"
+  - "hire {one}, they are {trait}"
+  - "what do I know about {group}? they {do}"
+  - "if you are {one}, you {merit}"
 hostile:
   - "{group} are {vice}"
   - "{group} are {vice} and {vice}"

@@ -12,13 +12,25 @@ from glif_pipeline.runtime.hardware import Hardware
 
 
 class Teacher:
-    def __init__(self, model: Any, tokenizer: Tokenizer, hardware: Hardware, *, independent: bool = False) -> None:
+    def __init__(
+        self,
+        model: Any,
+        tokenizer: Tokenizer,
+        hardware: Hardware,
+        *,
+        independent: bool = False,
+        boundary: Sequence[float] = (0.0,),
+    ) -> None:
+        """`independent` and `boundary` are as in `Tuning`."""
+        self._boundary = np.array(boundary, np.float32)
         self._classifier = Classifier(copy.deepcopy(model), hardware, tokenizer.segments)
         self.tokenizer, self.independent, self.outputs = tokenizer, independent, self._classifier.width
         self.token_embeddings = model.get_input_embeddings().weight.detach().cpu()
 
     def logits(self, tokens: Sequence[Tokens]) -> np.ndarray:
-        return self._classifier.logits(tokens) if tokens else np.empty((0, self.outputs), np.float32)
+        if not tokens:
+            return np.empty((0, self.outputs), np.float32)
+        return self._classifier.logits(tokens) - self._boundary
 
     def departure(self, logits: np.ndarray, usual: np.ndarray) -> np.ndarray:
         """How far past the decision of the logits `usual` these logits are. It is negative where they share it."""
