@@ -39,7 +39,7 @@ def divide(points: Tensor, radius: float, size: int) -> Cells:
     later = torch.ones_like(apart, dtype=torch.bool).triu()
     # Where the radius is wide, it is cheaper for one side to come all the way than for both to come half of it.
     both_sides, one_side = apart * radius / 2 + slack, (apart * radius + slack).where(later, -math.inf)
-    reach = min(both_sides, one_side, key=lambda reach: int(_visits(sample, centres, reach)[1].sum()))
+    reach = min(both_sides, one_side, key=lambda reach: _comparisons(*_visits(sample, centres, reach)))
     homes, visits = zip(*(_visits(block, centres, reach) for block in points.split(_BLOCK)), strict=True)
     return Cells(torch.cat(homes), torch.cat(visits, 1))
 
@@ -54,6 +54,10 @@ def _visits(points: Tensor, centres: Tensor, reach: Tensor) -> tuple[Tensor, Ten
     nearness = _nearness(points, centres)
     best, home = nearness.max(1)
     return home, (nearness.add_(reach.index_select(0, home)) >= best[:, None]).T
+
+
+def _comparisons(home: Tensor, visits: Tensor) -> int:
+    return int(visits.sum(1)[home].sum())
 
 
 def _k_means(sample: Tensor, count: int) -> Tensor:

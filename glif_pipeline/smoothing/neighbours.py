@@ -40,15 +40,15 @@ def near_pairs(points: Tensor, threshold: float) -> sparse.coo_array:
     def measured(a: Tensor, b: Tensor) -> Tensor:
         return torch.linalg.vector_norm(points.index_select(0, a).sub_(points.index_select(0, b)), dim=1).square_()
 
-    def tiles(chosen: Tensor) -> tuple[Tensor, ...]:
+    def tiles(chosen: Tensor, size: int) -> tuple[Tensor, ...]:
         rows = chosen.nonzero()[:, 0]
-        return functional.pad(rows, (0, -len(rows) % _ROWS_MULTIPLE), value=n).split(tile)
+        return functional.pad(rows, (0, -len(rows) % _ROWS_MULTIPLE), value=n).split(size)
 
-    def of_cell(cell: int) -> list[list[np.ndarray]]:
-        """d², i and j of the edges between the cell's points and its visitors, in parts."""
+    def of_cell(cell: int) -> list[np.ndarray]:
+        """d², i and j of the edges between the cell's points and its visitors."""
         nonlocal edges
         found = []
-        for own, visitors in product(tiles(cells.home == cell), tiles(cells.visits[cell])):
+        for own, visitors in product(tiles(cells.home == cell, tile), tiles(cells.visits[cell], 2 * tile)):
             rows, columns = _non_negative(left.index_select(0, visitors) @ right.index_select(0, own).T)
             i, j = visitors[rows], own[columns]
             # A pair whose points visit each other's homes is met twice.
@@ -59,12 +59,12 @@ def near_pairs(points: Tensor, threshold: float) -> sparse.coo_array:
             found.append([values[keep].cpu().numpy() for values in (distances, i, j)])
             edges += len(keep)
             _check_edges(edges)
-        return found
+        return [np.concatenate(part) for part in zip(*found, strict=True)]
 
     filled = cells.home.unique().tolist()
     parts, progress = [], Progress(f"graph of {n:,} points", len(filled))
     for found in across_cores(of_cell, filled, points.device):
-        parts += found
+        parts.append(found)
         progress.advance()
     values, rows, columns = (np.concatenate(part) for part in zip(*parts, strict=True))
     return sparse.coo_array((values, (rows, columns)), shape=(n, n))
