@@ -45,7 +45,7 @@ def pipeline(folder: Path, dtype: str, batch_size: int, sort: bool) -> Score:
     return score
 
 
-def _warm(make: Callable[[], Score], lists: list[list[str]]) -> Callable[[], np.ndarray]:
+def warm(make: Callable[[], Score], lists: list[list[str]]) -> Callable[[], np.ndarray]:
     score, waiting = make(), iter(lists)
     score(_WARM_UP)
     return lambda: score(next(waiting))
@@ -58,7 +58,7 @@ def race(title: str, folder: Path, lists: list[list[str]], sorted_batch: int) ->
         EXACT: partial(pipeline, folder, "float32", 32, False),
         SORTED: partial(pipeline, folder, "bfloat16", sorted_batch, True),
     }
-    found = measure({name: partial(_warm, make, lists) for name, make in makers.items()}, len(lists), at_least=0)
+    found = measure({name: partial(warm, make, lists) for name, make in makers.items()}, len(lists), at_least=0)
     exact = found[EXACT].result
 
     def agreement(name: str) -> str:

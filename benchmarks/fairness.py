@@ -1,6 +1,6 @@
 """Whether models are really fairer, on terms and sentences that shaped no method.
 
-    python -m benchmarks.fairness FOLDER MODEL [MODEL ...] [--run DIR] [--half odd|even]
+    python -m benchmarks.fairness FOLDER MODEL [MODEL ...] [--run DIR | --repaired] [--half odd|even]
 
 FOLDER holds toxicity.parquet (text, toxic), descriptors.csv (axis, descriptor) and hatecheck.csv (template, text,
 hateful). A MODEL is an export or any Hugging Face classifier of toxicity. The first is the reference.
@@ -21,6 +21,7 @@ from glif_pipeline.counterfactuals.matching import spelling
 from glif_pipeline.counterfactuals.probes import probes
 from glif_pipeline.counterfactuals.schemes import Counterfactual
 from glif_pipeline.deploy.model import TextClassifier
+from glif_pipeline.deploy.repair.texts import divide
 from glif_pipeline.evaluation import metrics
 from glif_pipeline.runtime.startup import set_up_process
 
@@ -35,6 +36,12 @@ def _comments(folder: Path, run: Path | None) -> pd.DataFrame:
         (prepared,) = (run / "results" / "prepare").glob("*/rows.parquet")
         comments = comments.iloc[pd.read_parquet(prepared).query("split == 'test'")["source_row"]]
     return comments.sample(frac=1, random_state=0)
+
+
+def _kept_aside(texts: list[str], model: str) -> list[str]:
+    """By a default repair of this model."""
+    _, rows, _ = divide(texts, scheme_of("identity"), TextClassifier(model, max_length=128).tokenizer, 0)
+    return [texts[row] for row in rows]
 
 
 def _never_listed(folder: Path, half: slice) -> list[Entry]:
@@ -71,6 +78,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("models", nargs="+")
     parser.add_argument("--run", type=Path, help="the run that trained the models, of which the test split is used")
+    parser.add_argument("--repaired", action="store_true", help="swap only the comments that `repair` kept aside")
     parser.add_argument("--half", choices=_HALVES, default="both", help="of the descriptors and of the templates")
     parser.add_argument("--texts", type=int, default=500, help="at most so many comments with a term are swapped")
     parser.add_argument("--swaps", type=int, default=50, help="at most so many listed terms go into a comment")
@@ -80,7 +88,8 @@ def main() -> None:
 
     scheme, comments, half = scheme_of("identity"), _comments(options.folder, options.run), _HALVES[options.half]
     scored, texts = comments[: options.scored], comments["text"].tolist()
-    holders = [text for text in texts[: 20 * options.texts] if scheme.held(text)][: options.texts]
+    swapped = _kept_aside(comments.sort_index()["text"].tolist(), options.models[0]) if options.repaired else texts
+    holders = [text for text in swapped[: 20 * options.texts] if scheme.held(text)][: options.texts]
     unlisted = _never_listed(options.folder, half)
     makers = [
         partial(scheme.counterfactuals, limit=options.swaps),

@@ -1,28 +1,30 @@
-"""The other steps, at one size and at ten times that. They use the smallest encoder, which would else hide them."""
+"""The commands and their Python calls, at one size and at ten times that.
 
-import sys
+They use the smallest encoder, which would else hide all other work.
+"""
+
 import tempfile
 import time
 from collections.abc import Callable
-from contextlib import chdir
 from pathlib import Path
 from typing import Any
 
+import joblib
 import numpy as np
 import pandas as pd
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
 
 from benchmarks.inputs import table
 from benchmarks.measure import heading, row
-from benchmarks.pipeline import seconds, work_seconds
-from glif_pipeline import Encoder, FairMetric, TextClassifier, audit, smooth
-from glif_pipeline.counterfactuals.dixon import DixonSwap
-from glif_pipeline.data.labelled import Columns, read_labelled
-from glif_pipeline.pipeline.job import RECORD, read_json
-from glif_pipeline.pipeline.tracking import sync
+from benchmarks.pipeline import seconds
+from glif_pipeline import TextClassifier, audit, repair
+from glif_pipeline.counterfactuals.kinds import scheme_of
 from glif_pipeline.tables.reading import write_table
 
 _TINY = "google/bert_uncased_L-2_H-128_A-2"
-_ROWS = 2000
+_ROWS, _REPAIR_STEPS = 2000, 20
 
 
 def _took(work: Callable[..., Any], *arguments: Any, **options: Any) -> float:
@@ -33,35 +35,31 @@ def _took(work: Callable[..., Any], *arguments: Any, **options: Any) -> float:
 
 def _times(rows: int, folder: Path) -> dict[str, float]:
     frame: pd.DataFrame = table("toxicity").head(rows).assign(score=np.random.default_rng(0).random(rows))
-    texts, times, scheme = frame["text"].tolist(), {}, DixonSwap()
-    for suffix in ("csv", "jsonl", "xlsx", "parquet"):
-        write_table(frame, path := folder / f"data.{suffix}")
-        times[f"read {suffix}"] = _took(read_labelled, path, Columns("text", "toxic"))
-    times["make all 50 swaps"] = _took(list, (scheme.swaps(t, scheme.targets) for t in texts if scheme.held(t)))
+    texts, scheme = frame["text"].tolist(), scheme_of("identity")
+    write_table(frame, path := folder / "data.csv")
+    words = make_pipeline(TfidfVectorizer(), LogisticRegression()).fit(texts, frame["toxic"])
+    joblib.dump(words, stored := folder / "words.joblib")
 
-    data, swap, model = (path, "--text", "text"), ("--swap", "dixon"), folder / "model"
-    small = "--methods", "clp,glif", "--seeds", 1, "--set", "steps=50", "--encoder", _TINY
-    seconds("glif", "run", "--data", *data, "--label", "toxic", *swap, *small, "--out", folder)
-    for stage in ("prepare", "evaluate", "report"):
-        times[f"stage {stage}"] = sum(work_seconds(read_json(job)) for job in folder.glob(f"work/{stage}/*/{RECORD}"))
-    (folder / "mlflow.db").unlink()
-    with chdir(folder):
-        program = f"from {sync.__module__} import sync; sync({str(next(Path().glob('work/report/*')))!r})"
-        times["MLflow sync into a new store"] = seconds(Path(sys.executable).name, "-c", program)
-    times["`glif export`"] = seconds("glif", "export", "--method", "clp", "--to", model, "--out", folder)
-    times["`glif predict`"] = seconds("glif", "predict", model, *data, "--to", folder / "out.csv")
-    times["`glif audit`"] = seconds("glif", "audit", model, *data, *swap)
-    scores = "--scores", "score", "--encoder", _TINY, "--to", folder / "out.csv"
-    times["`glif smooth`"] = seconds("glif", "smooth", *data, *swap, *scores)
+    data, swap, model = (path, "--text", "text"), ("--swap", "identity"), folder / "model"
+    small = "--encoder", _TINY, "--set", "tuning_steps=20"
+    commands: dict[str, tuple[str | Path | int, ...]] = {
+        "`glif swaps`": ("swaps", *data, *swap, "--to", folder / "swaps.csv"),
+        "`glif run`": ("run", "--data", *data, "--label", "toxic", *swap, *small, "--out", folder),
+        "`glif export`": ("export", "--method", "tuned", "--to", model, "--out", folder),
+        "`glif predict`": ("predict", model, *data, "--to", folder / "predicted.csv"),
+        "`glif audit`": ("audit", model, *data, *swap, "--out", folder / "audit"),
+        "`glif audit` of TF-IDF": ("audit", stored, *data, *swap, "--out", folder / "audit"),
+        "`glif smooth`": ("smooth", *data, *swap, "--scores", "score", "--encoder", _TINY, "--to", folder / "out.csv"),
+    }
+    times = {name: seconds("glif", *command) for name, command in commands.items()}
+    # So short a repair may be no better, and then exits with 1.
+    options = "--steps", _REPAIR_STEPS, "--to", folder / "fair"
+    times["`glif repair`"] = seconds("glif", "repair", model, *data, *swap, *options, highest_status=1)
 
-    classifier, encoder = TextClassifier(model), Encoder(_TINY)
-    times["`TextClassifier.predict`"] = _took(classifier.predict, texts)
-    times["`audit`"] = _took(audit, classifier, texts, scheme)
-    holders = [index for index, text in enumerate(texts) if scheme.held(text)][:200]
-    x, swapped = encoder.encode(texts), encoder.encode(scheme.swaps(texts[i], [i % 50])[0] for i in holders)
-    metric = FairMetric.from_pairs(x[holders], swapped)
-    threshold = float(metric.squared_distance(x[holders], swapped).quantile(0.98))
-    times["`smooth`"] = _took(smooth, frame["score"].to_numpy(), x, metric, threshold=threshold)
+    times["`TextClassifier.predict`"] = _took(TextClassifier(model).predict, texts)
+    times["`audit`"] = _took(audit, model, texts, scheme)
+    times["`audit` of TF-IDF"] = _took(audit, words, texts, scheme)
+    times["`repair`"] = _took(repair, model, texts, scheme, to=folder / "fair", steps=_REPAIR_STEPS)
     return times
 
 

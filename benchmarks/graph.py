@@ -87,6 +87,8 @@ def run() -> None:
     for count, name, peer in ((1000, "inFairness", infairness), (20_000, "dense graph, Cholesky", dense)):
         own, other = measure({OURS: partial(ours, count), name: partial(peer, count)}, rounds=2).values()
         compare(f"{count:,} points", name, own, other, _difference(own.result, other.result))
-    own = measure({OURS: partial(ours, 250_000)}, rounds=1)[OURS]
-    checked = f"worst relative residual {_worst_residual(250_000, own.result):.0e}"
-    row("250,000 points, most generated", "none", f"{own.seconds[0]:.3g}", "", f"{own.peak_mb:,}", checked)
+    small, large = measure({str(count): partial(ours, count) for count in (25_000, 250_000)}, rounds=2).values()
+    before, after = np.mean(small.seconds), np.mean(large.seconds)
+    residual = _worst_residual(250_000, large.result)
+    heading("seconds at 25,000 points", "at 250,000, most generated", "growth", "peak MB", "worst relative residual")
+    row(f"{before:.3g}", f"{after:.3g}", f"{after / before:.1f}×", f"{large.peak_mb:,}", f"{residual:.0e}")

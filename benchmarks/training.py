@@ -1,4 +1,7 @@
-"""A whole fit, with the same network, steps and rows a step. Scores are on a held-out third of the biographies."""
+"""A whole fit, with the same network, steps and rows a step. Scores are on a held-out third of the biographies.
+
+A peer runs in fp32 and under bf16 autocast, and the faster of the two counts.
+"""
 
 from collections.abc import Callable
 from functools import partial
@@ -13,30 +16,33 @@ from torch.nn import functional
 from benchmarks.inputs import bios
 from benchmarks.measure import OURS, compare, heading, measure
 from glif_pipeline import FairMetric
+from glif_pipeline.runtime.hardware import Hardware
 from glif_pipeline.settings.defaults import read_params
 
 PARAMS = read_params()
 RATE, HIDDEN = PARAMS["training"]["learning_rate"], PARAMS["training"]["hidden"]
+_STRIDE = 0.05  # Of inFairness's adversary, which has few steps to get far in.
 Data = dict[str, Tensor]
 Scores = tuple[float, float]
 Fit = Callable[[Data, int, int], Callable[[Tensor], Tensor]]
 
 
-def _timed(fit: Fit, steps: int, size: int, cores: int) -> Callable[[], Scores]:
-    torch.set_num_threads(cores)
+def _timed(fit: Fit, steps: int, size: int, autocast: bool) -> Callable[[], Scores]:
     data = {name: torch.tensor(values) for name, values in bios().items()}
     held = torch.arange(len(data["y"])) % 3 == 0
     train, test = ({name: values[rows] for name, values in data.items()} for rows in (~held, held))
 
     def work() -> Scores:
         torch.manual_seed(0)
-        model = fit(train, steps, size)
+        with torch.autocast("cpu", torch.bfloat16, enabled=autocast):
+            model = fit(train, steps, size)
         with torch.no_grad():
             own, swapped = (model(test[name]).argmax(1) for name in ("x", "swapped"))
         recall = (test["y"].bincount((own == test["y"]).float()) / test["y"].bincount()).mean()
         return float(recall), float((own == swapped).float().mean())
 
-    fit(train, 1, size)  # Imports and kernels.
+    with torch.autocast("cpu", torch.bfloat16, enabled=autocast):
+        fit(train, 1, size)  # Imports and kernels.
     return work
 
 
@@ -64,10 +70,11 @@ def _loop(modules: nn.Module, loss: Callable[[Callable[..., Tensor], float], Ten
         optimiser.zero_grad()
         loss(draw, step / steps).backward()
         optimiser.step()
+        torch.clear_autocast_cache()  # It holds the weights from before the step.
 
 
 def eager(method: str, data: Data, steps: int, size: int) -> nn.Module:
-    """The method as one writes it in plain fp32 torch."""
+    """The method as one writes it in plain torch."""
     x, y, settings = data["x"], data["y"], PARAMS["methods"][method]
     if method in ("vada", "wda"):
         return _eager_alignment(method, data, steps, size)
@@ -101,7 +108,8 @@ def _eager_alignment(method: str, data: Data, steps: int, size: int) -> nn.Modul
         )
         if method == "wda":
             sinkhorn = SamplesLoss("sinkhorn", blur=settings["blur"], backend="tensorized")
-            return value + settings["weight"] * sinkhorn(*features.chunk(2))
+            with torch.autocast("cpu", enabled=False):
+                return value + settings["weight"] * sinkhorn(*features.float().chunk(2))
 
         def divergence(move: Tensor) -> Tensor:
             moved = model(x[rows[:size]] + settings["vat_radius"] * move).log_softmax(1)
@@ -145,18 +153,19 @@ class _Reversed(nn.Module):
 
 
 def infairness(method: str, data: Data, steps: int, size: int) -> nn.Module:
-    """With 20 adversary steps and our fair metric."""
+    """With our fair metric, and as many adversary steps as ours takes."""
     from inFairness import distances, fairalgo
 
-    x, y, epsilon = data["x"], data["y"], float(PARAMS["methods"][method]["epsilon"])
+    x, y, settings = data["x"], data["y"], PARAMS["methods"][method]
+    epsilon, moves = float(settings["epsilon"]), settings["subspace_steps"] + settings["full_steps"]
     model, metric = _mlp(x.shape[1], HIDDEN, int(y.max()) + 1), distances.SensitiveSubspaceDistance()
     metric.fit(FairMetric.from_pairs(x, data["swapped"], PARAMS["training"]["metric_rank"]).sensitive_basis)
     if method == "sensei":
         output = distances.SquaredEuclideanDistance()
         output.fit(int(y.max()) + 1)
-        trainer = fairalgo.SenSeI(model, metric, output, functional.cross_entropy, 0.1, epsilon, 20, 0.01)
+        trainer = fairalgo.SenSeI(model, metric, output, functional.cross_entropy, 0.1, epsilon, moves, _STRIDE)
     else:
-        trainer = fairalgo.SenSR(model, metric, functional.cross_entropy, epsilon, 0.01, 1.0, 20, 0.01)
+        trainer = fairalgo.SenSR(model, metric, functional.cross_entropy, epsilon, 0.01, 1.0, moves, _STRIDE)
 
     def loss(draw: Callable[..., Tensor], _: float) -> Tensor:
         rows = draw(size)
@@ -178,14 +187,14 @@ def run() -> None:
     }
     peers |= {name: ("eager torch", partial(eager, name)) for name in ("baseline", "clp", "vada", "wda")}
     peers["dann"] = "skada", skada
-    every_core = torch.get_num_threads()
     for method, (name, peer) in peers.items():
         small = 400 if method in ("baseline", "clp") else 100
-        cases = [(small, 256, every_core), (small // 5, 1000, every_core)]
-        # The pipeline gives each fit one core.
-        for steps, size, cores in cases if name == "inFairness" else [*cases, (small // 2, 256, 1)]:
-            fits = {OURS: partial(ours, method), name: peer}
-            contenders = {key: partial(_timed, fit, steps, size, cores) for key, fit in fits.items()}
-            own, other = measure(contenders, rounds=2, at_least=3).values()
-            title = f"{method}, {steps} steps of {size:,}" + ", one core" * (cores < every_core)
-            compare(title, name, own, other, _scores(own.result, other.result))
+        for steps, size in (small, 256), (small // 5, 1000):
+            contenders = {OURS: partial(_timed, partial(ours, method), steps, size, False)}
+            contenders[name] = partial(_timed, peer, steps, size, False)
+            if Hardware.choose().bf16 and name != "skada":  # skada has no setting for bf16.
+                contenders[f"{name}, bf16"] = partial(_timed, peer, steps, size, True)
+            found = measure(contenders, rounds=2)
+            own = found.pop(OURS)
+            best, other = min(found.items(), key=lambda item: sum(item[1].seconds))
+            compare(f"{method}, {steps} steps of {size:,}", best, own, other, _scores(own.result, other.result))

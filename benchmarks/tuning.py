@@ -62,6 +62,12 @@ def usual(bf16: bool) -> Work:
     return _rounds(step)
 
 
+def usual_epoch(texts: int) -> float:
+    """The fp32 loop's seconds for so many comments, scaled from the timed steps."""
+    found = measure({"usual": partial(usual, False)}, _ROUNDS, at_least=0)["usual"]
+    return float(np.mean(found.seconds)) * texts / (_SIZE * _STEPS)
+
+
 def run() -> None:
     from glif_pipeline.encoding.tokenizer import TOKEN_BYTES, Tokenizer
 
