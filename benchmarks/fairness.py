@@ -40,7 +40,7 @@ def _comments(folder: Path, run: Path | None) -> pd.DataFrame:
 
 def _kept_aside(texts: list[str], model: str) -> list[str]:
     """By a default repair of this model."""
-    _, rows, _ = divide(texts, scheme_of("identity"), TextClassifier(model, max_length=128).tokenizer, 0)
+    _, rows, _ = divide(texts, scheme_of("identity"), TextClassifier(model, max_length=128), 0)
     return [texts[row] for row in rows]
 
 

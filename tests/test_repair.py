@@ -2,6 +2,7 @@ import json
 import math
 import shutil
 from dataclasses import replace
+from itertools import islice, product
 from random import Random
 
 import numpy as np
@@ -11,7 +12,7 @@ import torch
 import transformers
 from tiny_models import TEXTS, build, edit, own_logits
 
-from glif_pipeline import GlifError, repair
+from glif_pipeline import GlifError, TextClassifier, repair
 from glif_pipeline.cli.main import main
 from glif_pipeline.counterfactuals.kinds import scheme_of
 from glif_pipeline.deploy.repair import run
@@ -156,9 +157,17 @@ def test_too_few_texts_are_refused_before_any_work(model, tmp_path):
 def test_no_text_kept_aside_is_learnt_from_even_as_a_swap(model):
     scheme, texts = scheme_of("gender"), TABLE["text"].tolist()
     texts += [swap.text for text in texts for swap in scheme.counterfactuals(text)[:1]]
-    own, holders, others = divide(texts, scheme, Tokenizer(model, None), 0)
+    own, holders, others = divide(texts, scheme, TextClassifier(model), 0)
     aside = {scheme.family(texts[row]) for row in holders + others}
     assert len(holders) > 40 and len(others) > 20 and aside.isdisjoint(map(scheme.family, own.texts))
+
+
+@pytest.mark.parametrize(("flipping", "aside"), [("cd", 250), ("be", 600)])
+def test_more_texts_are_kept_aside_where_flips_are_rare(flipping, aside, model):
+    rests = islice(product("fghjklnop", repeat=4), 2000)
+    texts = [f"he is {flipping[row % 2]} {' '.join(rest)}" for row, rest in enumerate(rests)]
+    own, holders, _ = divide(texts, scheme_of("gender_words"), TextClassifier(model), 0)
+    assert (len(holders), len(own.texts)) == (aside, 2000 - aside)
 
 
 def test_a_pickled_export_keeps_its_cutoff_and_drops_its_figures(tmp_path):

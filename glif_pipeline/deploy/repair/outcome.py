@@ -30,7 +30,10 @@ class Repair:
         elif gain.value <= 0:
             found.append("Its label flips no less often.")
         elif gain.low <= 0:
-            found.append("It flips less often, but on so few texts that this may be chance. Bring more texts.")
+            found.append(
+                "It flips less often, but so few texts flipped that this may be chance. "
+                "`glif audit --against` on other texts can settle it."
+            )
         if self.after.hollow:
             found.append(self.after.hollow)
         if fails_probes(after, before):

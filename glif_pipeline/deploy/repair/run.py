@@ -22,7 +22,7 @@ from glif_pipeline.deploy.repair.outcome import Repair
 from glif_pipeline.deploy.repair.texts import divide
 from glif_pipeline.encoding.config import pooling_files
 from glif_pipeline.encoding.pretrained import load_classifier
-from glif_pipeline.encoding.tokenizer import Tokenizer, as_texts
+from glif_pipeline.encoding.tokenizer import as_texts
 from glif_pipeline.encoding.weights import model_files, weight_files
 from glif_pipeline.runtime import ownership
 from glif_pipeline.runtime.errors import GlifError
@@ -37,7 +37,8 @@ STEPS = 350
 _TOKENS = 128
 _PAIRING, _LEEWAY = 12, 0.15
 _CHECKPOINT_STEPS = 40
-_AUDITED_SWAPS = 10
+#: Of each kind, for a text kept aside. Many texts get fewer each, and about so many in all.
+_MOST_SWAPS, _ALL_SWAPS = 10, 3000
 #: Inside the target folder, until the model is in place.
 _UNFINISHED = ".glif-repair"
 #: What an export's glif.json says of how it decides. The rest describes the model before the repair.
@@ -72,13 +73,15 @@ def repair(
     if cells is not None and len(cells) != len(listed):
         raise GlifError(f"There are {len(cells):,} labels for {len(listed):,} texts.")
     scheme = swap if isinstance(swap, Scheme) else scheme_of(str(swap))
-    original = TextClassifier(model, multi_label=multi_label, outputs=outputs, cutoff=cutoff)
-    source, independent = original.folder, original.decision.multi_label
+    stated = TextClassifier(model, multi_label=multi_label, outputs=outputs, cutoff=cutoff)
+    source, independent = stated.folder, stated.decision.multi_label
     _check(str(model), source, target)
     if cells is not None:
-        original.decision.true_labels(cells)
-    tokenizer = Tokenizer(source, max_length or min(_TOKENS, original.tokenizer.max_length))
-    own, holders_aside, others_aside = divide(listed, scheme, tokenizer, seed)
+        stated.decision.true_labels(cells)
+    reading = Reading(cutoff, outputs, independent, max_length or min(_TOKENS, stated.tokenizer.max_length))
+    original = _opened(model, reading)
+    tokenizer = original.tokenizer
+    own, holders_aside, others_aside = divide(listed, scheme, original, seed)
     log.info("Learning from %s texts, %s of them with a swap.", f"{len(own.texts):,}", f"{len(own.swaps):,}")
 
     tuned, hardware = load_classifier(source), Hardware.choose()
@@ -94,8 +97,17 @@ def repair(
     shutil.rmtree(work)
 
     log.info("Auditing both models on %d texts that were kept aside.", len(holders_aside + others_aside))
-    reading = Reading(cutoff, outputs, independent, tokenizer.max_length)
     return _judged(model, target, listed, cells, scheme, reading, holders_aside, others_aside)
+
+
+def _opened(name: str | Path, reading: Reading) -> TextClassifier:
+    return TextClassifier(
+        name,
+        max_length=reading.max_length,
+        multi_label=reading.multi_label,
+        outputs=reading.outputs,
+        cutoff=reading.cutoff,
+    )
 
 
 def _rate(model: Any) -> float:
@@ -157,21 +169,13 @@ def _judged(
     holders: list[int],
     others: list[int],
 ) -> Repair:
-    both = [
-        TextClassifier(
-            name,
-            max_length=reading.max_length,
-            multi_label=reading.multi_label,
-            outputs=reading.outputs,
-            cutoff=reading.cutoff,
-        )
-        for name in (target, model)
-    ]
+    both = [_opened(name, reading) for name in (target, model)]
     aside = set(holders + others)
     # The other rows are blanked, not dropped, so that the audit's row numbers are the file's.
     shown = [text if row in aside else "" for row, text in enumerate(texts)]
     cells = None if cells is None else cells.where(cells.index.isin(aside), "")
-    after = audit_models(both, shown, scheme, Reading(), labels=cells, everything=True, limit=_AUDITED_SWAPS)
+    limit = min(_MOST_SWAPS, _ALL_SWAPS // len(holders))
+    after = audit_models(both, shown, scheme, Reading(), labels=cells, everything=True, limit=limit)
     assert after.against is not None
     before = replace(after.against, model=str(model))
     new, old = (opened.predict([texts[row] for row in others])["prediction"] for opened in both)

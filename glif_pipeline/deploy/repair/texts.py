@@ -7,19 +7,23 @@ import numpy as np
 
 from glif_pipeline.counterfactuals.pairs import make_swaps
 from glif_pipeline.counterfactuals.schemes import Scheme, nothing_to_swap
+from glif_pipeline.deploy.scorer import Scorer
 from glif_pipeline.encoding.tokenizer import Tokenizer, Tokens
 from glif_pipeline.runtime.errors import GlifError
 from glif_pipeline.runtime.progress import Progress
 from glif_pipeline.training.tuning.examples import Texts
 
 #: Of the texts with a swap, and again of those without one.
-_MOST, _MOST_ASIDE, _SHARE_ASIDE = 4000, 250, 0.3
+_MOST, _USUALLY_ASIDE, _SHARE_ASIDE = 4000, 250, 0.3
+#: Where flips are rare, more texts with a swap are kept aside: enough for so many flips, as judged on a few others.
+_FLIPS_WANTED, _MOST_ASIDE, _TRIED = 30, 1000, 150
 _FEWEST = 30
 _SWAPS_PER_TEXT = 4
 
 
-def divide(texts: Sequence[str], scheme: Scheme, tokenizer: Tokenizer, seed: int) -> tuple[Texts, list[int], list[int]]:
+def divide(texts: Sequence[str], scheme: Scheme, model: Scorer, seed: int) -> tuple[Texts, list[int], list[int]]:
     """What to learn from, and the positions of the texts kept aside: those with a swap, and those without."""
+    tokenizer = model.tokenizer
     holders, others = _sample(texts, scheme, tokenizer, seed)
     if not holders:
         raise nothing_to_swap(scheme)
@@ -34,7 +38,10 @@ def divide(texts: Sequence[str], scheme: Scheme, tokenizer: Tokenizer, seed: int
             f"Only {len(swaps)} different texts have a swap within their first {tokenizer.max_length} tokens. "
             f"A repair needs at least {_FEWEST}, to learn from some and be judged on the others. Bring more texts."
         )
-    (holders_aside, holders), (others_aside, others) = _divided(list(swaps)), _divided(others)
+    rate = _flip_rate(model, [[tokens[row], *swaps[row]] for row in list(swaps)[-_TRIED:]])
+    wanted = min(round(_FLIPS_WANTED / rate), _MOST_ASIDE) if rate else _MOST_ASIDE
+    holders_aside, holders = _divided(list(swaps), max(wanted, _USUALLY_ASIDE))
+    others_aside, others = _divided(others, _USUALLY_ASIDE)
     own = Texts(
         texts=[tokenizer.clip(texts[row]) for row in holders + others],
         tokens=[tokens[row] for row in holders + others],
@@ -43,8 +50,14 @@ def divide(texts: Sequence[str], scheme: Scheme, tokenizer: Tokenizer, seed: int
     return own, holders_aside, others_aside
 
 
-def _divided(rows: list[int]) -> tuple[list[int], list[int]]:
-    aside = min(_MOST_ASIDE, round(_SHARE_ASIDE * len(rows)))
+def _flip_rate(model: Scorer, families: list[list[Tokens]]) -> float:
+    labels = model.decision.labels(model.logits([], [version for family in families for version in family]))
+    ends = np.cumsum([len(family) for family in families])
+    return float(np.mean([len(set(own)) > 1 for own in np.split(labels, ends[:-1])]))
+
+
+def _divided(rows: list[int], most: int) -> tuple[list[int], list[int]]:
+    aside = min(most, round(_SHARE_ASIDE * len(rows)))
     return rows[:aside], rows[aside:]
 
 
