@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from benchmarks import tuning
 from benchmarks.classifiers import race, race_heading
 from benchmarks.measure import OURS, compare, heading, measure, row
 from glif_pipeline.methods.shared.training_data import TrainingData
@@ -102,9 +103,11 @@ def run(texts: int = 4096, layers: int = 12, steps: int = 500, batch_size: int =
         race(f"classify {texts:,} texts", folder, [_texts(texts, seed) for seed in range(3)], 128)
         many = _texts(4 * texts, 3)
         found = measure({OURS: partial(_encoder, folder, many), "peer": partial(_padded_encoder, folder, many)})
-    heading()
-    difference = f"features within {np.abs(found[OURS].result - found['peer'].result).max():.3f}"
-    compare(f"embed {len(many):,} texts", "transformers, bf16, sorted", found[OURS], found["peer"], difference)
+        heading()
+        difference = f"features within {np.abs(found[OURS].result - found['peer'].result).max():.3f}"
+        compare(f"embed {len(many):,} texts", "transformers, bf16, sorted", found[OURS], found["peer"], difference)
+        taught = _texts(tuning.texts_needed(steps // 10), 4)
+        tuning.race(f"tune for {steps // 10} steps", folder, taught, np.arange(len(taught)) % 2)
     _steps(hardware, steps, batch_size)
 
 
