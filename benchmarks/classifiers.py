@@ -11,11 +11,12 @@ import numpy as np
 
 from benchmarks.inputs import CACHE, table
 from benchmarks.measure import OURS, compare, heading, measure, row
+from glif_pipeline.runtime.hardware import Hardware
 
 TOXIC_BERT, SST2 = "unitary/toxic-bert", "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 #: From texts to probabilities [texts, classes].
 Score = Callable[[list[str]], np.ndarray]
-EXACT, SORTED = "pipeline, batches of 32", "pipeline, bf16, sorted"
+EXACT = "pipeline, batches of 32"
 _WARM_UP = [f"A first call compiles kernels, number {number}." for number in range(32)]
 _ROUNDS = 2
 
@@ -53,10 +54,12 @@ def warm(make: Callable[[], Score], lists: list[list[str]]) -> Callable[[], np.n
 
 def race(title: str, folder: Path, lists: list[list[str]], sorted_batch: int) -> None:
     """One round for each list of texts."""
+    hardware = Hardware.choose()  # Emulated bf16 would flatter us.
+    best = f"pipeline, {hardware.precision}, sorted"
     makers = {
         OURS: partial(ours, folder),
         EXACT: partial(pipeline, folder, "float32", 32, False),
-        SORTED: partial(pipeline, folder, "bfloat16", sorted_batch, True),
+        best: partial(pipeline, folder, "bfloat16" if hardware.bf16 else "float32", sorted_batch, True),
     }
     found = measure({name: partial(warm, make, lists) for name, make in makers.items()}, len(lists), at_least=0)
     exact = found[EXACT].result
@@ -65,7 +68,7 @@ def race(title: str, folder: Path, lists: list[list[str]], sorted_batch: int) ->
         changed = ((found[name].result > 0.5) != (exact > 0.5)).any(1).sum()
         return f"{changed}, {np.abs(found[name].result - exact).max():.4f}"
 
-    for peer in (EXACT, SORTED):
+    for peer in (EXACT, best):
         compare(title, peer, found[OURS], found[peer], f"{agreement(OURS)} / {agreement(peer)}")
 
 

@@ -82,7 +82,9 @@ def race(title: str, folder: Path, texts: list[str], labels: np.ndarray) -> None
     from glif_pipeline.encoding.tokenizer import TOKEN_BYTES, Tokenizer
 
     theirs = partial(usual, folder, texts, labels)
-    peers = {"the usual loop, fp32": partial(theirs, False), "the usual loop, bf16": partial(theirs, True)}
+    peers = {"the usual loop, fp32": partial(theirs, False)}
+    if Hardware.choose().bf16:
+        peers["the usual loop, bf16"] = partial(theirs, True)
     found = measure({OURS: partial(ours, folder, texts, labels), **peers}, _ROUNDS, at_least=0)
     tokens = sum(map(len, Tokenizer(folder, 128)(texts[_SIZE:]))) // TOKEN_BYTES
     speeds = {name: f"{tokens / sum(measured.seconds):,.0f}" for name, measured in found.items()}
