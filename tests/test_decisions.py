@@ -18,6 +18,14 @@ SOFTMAX, SIGMOIDS = Decision(NAMES), Decision(NAMES, multi_label=True)
 LOGITS = 3 * np.random.default_rng(0).normal(size=(500, 3))
 
 
+def test_a_change_counts_by_the_share_of_a_texts_labels():
+    before = np.array([[2, 1, -1], [2, -1, -2], [-1, -2, -3], [2, -1, -2]])
+    after = np.array([[2, 1, 0.1], [-3, -1, -2], [-3, -2, -1], [3, -1, -2]])
+    assert SIGMOIDS.differences(before, after).tolist() == [1 / 3, 1, 0, 0]
+    assert SIGMOIDS.changed("toxic").differences(before, after).tolist() == [0, 1, 0, 0]
+    assert SOFTMAX.differences(before, after).tolist() == [0, 1, 1, 0]
+
+
 def sigmoid_model(folder, bias, **settings):
     def level(model):
         model.classifier.weight.mul_(0.1)

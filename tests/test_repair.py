@@ -133,7 +133,8 @@ def test_consistency_that_is_won_by_harm_is_no_better(model, tmp_path):
         return replace(found, before=before, after=replace(found.after, metrics=found.after.metrics | metrics))
 
     assert not worse(probes_changed=0.3).better and not worse(fair_accuracy=0.5).better
-    assert not replace(found, others=100, changed=20).better and replace(found, others=7, changed=1).better
+    assert not replace(found, others=100, drift=20).better and replace(found, others=7, drift=1).better
+    assert found.drift == found.changed and replace(found, others=100, changed=20, drift=7).better
     assert not replace(found, after=replace(found.after, hollow="It flags everyone.")).better
 
 

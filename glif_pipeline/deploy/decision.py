@@ -61,6 +61,13 @@ class Decision:
             return names[self._even(logits).argmax(1)]
         return np.array(self.sides, object)[(self._excess(logits)[:, 0] >= 0).astype(int)]
 
+    def differences(self, logits: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """For each text, the share of the labels that either gives it which only one does."""
+        if not self.multi_label:
+            return (self.labels(logits) != self.labels(others)).astype(float)
+        one, other = self._excess(logits) > 0, self._excess(others) > 0
+        return (one != other).sum(1) / np.maximum((one | other).sum(1), 1)
+
     def margins(self, logits: np.ndarray) -> np.ndarray:
         """Each text's distance, in logits, from another label."""
         if self.multi_label or self.outputs:

@@ -19,6 +19,9 @@ class Repair:
     #: The number of texts without a swap, and of those among them whose label changed.
     others: int
     changed: int
+    #: `changed`, but a text with several labels counts by the share of them that changed. Else the more outputs a
+    #: model has, the less it could move.
+    drift: float
 
     @property
     def objections(self) -> list[str]:
@@ -39,8 +42,8 @@ class Repair:
         if fails_probes(after, before):
             found.append("It does worse on harmless sentences about an identity.")
         # One change among a handful of texts shows nothing.
-        if self.changed > _MOST_CHANGED * self.others and share(self.changed, self.others).low > _MOST_CHANGED / 2:
-            found.append(f"It changes the label of {self.changed / self.others:.0%} of the texts that have no swap.")
+        if self.drift > _MOST_CHANGED * self.others and share(round(self.drift), self.others).low > _MOST_CHANGED / 2:
+            found.append(f"It changes {self.drift / self.others:.0%} of the labels of the texts that have no swap.")
         if (lost := before.get("fair_accuracy", 0) - after.get("fair_accuracy", 0)) > _MOST_ACCURACY_LOST:
             found.append(f"It loses {100 * lost:.1f} points of balanced accuracy, on the texts and their swaps.")
         return found

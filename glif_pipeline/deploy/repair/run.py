@@ -178,5 +178,6 @@ def _judged(
     after = audit_models(both, shown, scheme, Reading(), labels=cells, everything=True, limit=limit)
     assert after.against is not None
     before = replace(after.against, model=str(model))
-    new, old = (opened.predict([texts[row] for row in others])["prediction"] for opened in both)
-    return Repair(target, before, replace(after, against=before), len(others), int((new != old).sum()))
+    moved = both[0].decision.differences(*(opened.logits([texts[row] for row in others]) for opened in both))
+    after = replace(after, against=before)
+    return Repair(target, before, after, len(others), int((moved > 0).sum()), float(moved.sum()))
