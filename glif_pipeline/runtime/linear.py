@@ -12,25 +12,26 @@ _PLAIN: dict[str, Any] = {"none": lambda y: y, "relu": torch.relu_, "gelu": func
 
 
 @cache
-def _has_onednn(dtype: torch.dtype) -> bool:
-    if not (torch.backends.cpu.get_cpu_capability().startswith("AVX") and torch.backends.mkldnn.is_available()):
+def _uses_onednn(dtype: torch.dtype) -> bool:
+    """With AVX2 alone, torch's default is faster: by a seventh, and by half with GELU."""
+    if not (torch.backends.cpu.get_cpu_capability() == "AVX512" and torch.backends.mkldnn.is_available()):
         return False
     return dtype == torch.float32 or (dtype == torch.bfloat16 and torch.ops.mkldnn._is_mkldnn_bf16_supported())
 
 
 def packed(weight: Tensor) -> Tensor:
     """A weight that will not change, in the layout that `linear` would otherwise make at each call."""
-    onednn = weight.is_cpu and _has_onednn(weight.dtype)
+    onednn = weight.is_cpu and _uses_onednn(weight.dtype)
     return torch.ops.mkldnn._reorder_linear_weight(weight, 1024) if onednn else weight
 
 
 def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None, activation: Activation = "none") -> Tensor:
     """activation(x·weightᵀ + bias), in the weight's precision and without a gradient.
 
-    On x86 this calls oneDNN, which on some processors is twice as fast in fp32 as torch's default.
+    With AVX-512 this calls oneDNN, which on some processors is twice as fast in fp32 as torch's default.
     """
     x = x.to(weight.dtype)
-    if x.is_cpu and x.numel() and _has_onednn(x.dtype):
+    if x.is_cpu and x.numel() and _uses_onednn(x.dtype):
         return torch.ops.mkldnn._linear_pointwise(x, weight, bias, activation, [], "none")
     return _PLAIN[activation](functional.linear(x, weight, bias))
 
