@@ -22,7 +22,7 @@ X, NOISE = torch.randn(2, 300, 16, generator=torch.Generator().manual_seed(0))
 
 def default_method(name):
     block = resolve(name, _DEFAULTS)
-    pytest.importorskip(block.module)  # A bare GPU node lacks the libraries of `wda` and `leace`.
+    pytest.importorskip(block.module)  # A bare GPU node lacks the library of `wda`.
     return method_class(block.module)(**block.candidates(1)[0])
 
 

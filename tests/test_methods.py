@@ -197,7 +197,7 @@ def test_leace_equals_its_closed_form_for_two_groups():
     gap = x[groups == 1].mean(0) - x[groups == 0].mean(0)
     probe = torch.linalg.solve(x.T.cov(), gap)
     expected = x - torch.outer((x - x.mean(0)) @ probe, gap) / (gap @ probe)
-    # The package shrinks its estimate of the covariance a little.
+    # The method shrinks its estimate of the covariance a little.
     torch.testing.assert_close(method("leace").transform(data)(x), expected, atol=0.1, rtol=0)
 
 
@@ -208,6 +208,14 @@ def test_leace_gives_the_swaps_of_each_term_one_mean():
     erased = method("leace").transform(data)(data.swaps)
     for term in (0, 2, 4):
         torch.testing.assert_close(erased[terms == term].mean(0), data.swaps.mean(0), atol=1e-4, rtol=0)
+
+
+@pytest.mark.parametrize("swaps", [normal(12, 100), normal(12, 1), torch.ones(12, 5)], ids=["wide", "thin", "constant"])
+def test_leace_erases_where_the_covariance_has_no_inverse_or_no_shape(swaps):
+    terms = torch.arange(12) % 2
+    erased = method("leace").transform(replace(biased_data(), swaps=swaps, swap_terms=terms))(swaps)
+    for term in (0, 1):
+        torch.testing.assert_close(erased[terms == term].mean(0), swaps.mean(0), atol=1e-4, rtol=0)
 
 
 def test_leace_leaves_most_directions_however_long_the_list():
