@@ -32,8 +32,9 @@ slurm: $(INSTALLED)
 rehearsal: $(INSTALLED)
 	.venv/bin/python -m benchmarks.rehearsal
 
+# Without the constraints, as OpenVINO needs an older numpy.
 bench: $(INSTALLED)
-	.venv/bin/pip install --quiet --constraint constraints.txt --editable '.[bench]'
+	.venv/bin/pip install --quiet --editable '.[bench]'
 	GLIF_BENCH_DATA="$(DATA)" .venv/bin/python -m benchmarks $(ONLY)
 
 # With the node's own Python, as a GPU node may have no network to install from.

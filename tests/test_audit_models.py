@@ -45,7 +45,7 @@ def fitted(*steps):
     return make_pipeline(TfidfVectorizer(), *steps).fit(COMMENTS["text"], COMMENTS["label"])
 
 
-MODEL = fitted(LogisticRegression(C=3))
+MODEL = fitted(LogisticRegression(alpha=1 / 3))
 
 
 def score(texts):
@@ -220,9 +220,12 @@ def test_a_score_at_the_cut_off_is_flagged():
 
 
 def test_estimators_keep_their_own_decisions(swaps):
-    for model in (fitted(LinearSVC(C=0.1)), fitted(FixedThresholdClassifier(LogisticRegression(C=3), threshold=0.25))):
+    for model in (
+        fitted(LinearSVC(C=0.1)),
+        fitted(FixedThresholdClassifier(LogisticRegression(alpha=1 / 3), threshold=0.25)),
+    ):
         assert audit(model, TEXTS).consistency == by_hand(swaps, model.predict)["consistency"]
-    by_column = make_pipeline(make_column_transformer((TfidfVectorizer(), "text")), LogisticRegression(C=3))
+    by_column = make_pipeline(make_column_transformer((TfidfVectorizer(), "text")), LogisticRegression(alpha=1 / 3))
     by_column.fit(COMMENTS[["text"]], COMMENTS["label"])
     assert audit(by_column, TEXTS).consistency == by_hand(swaps, MODEL.predict)["consistency"]
 

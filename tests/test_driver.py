@@ -28,7 +28,7 @@ def node(tmp_path, monkeypatch):
 @pytest.mark.parametrize("variable", ["CUDA_VISIBLE_DEVICES", "SLURM_JOB_GPUS"])
 @pytest.mark.parametrize(
     ("driver", "built_for", "advice"),
-    [("12.4", "13.0", "cu126"), ("13.1", None, "cu130"), ("11.4", "13.0", "updated"), ("13.0", "13.0", "nvidia-smi")],
+    [("12.4", "13.0", "updated"), ("13.1", None, "for CUDA 13, as"), ("13.0", "13.0", "nvidia-smi")],
 )
 def test_a_job_with_a_gpu_that_it_cannot_use_fails_at_once(node, variable, driver, built_for, advice):
     node(driver, built_for, **{variable: "0"})

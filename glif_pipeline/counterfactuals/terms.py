@@ -5,14 +5,11 @@ from abc import abstractmethod
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
-from typing import TypeVar
 
 from glif_pipeline.counterfactuals.lexicon import Entry, neutral_entries, never_listed_entries
 from glif_pipeline.counterfactuals.matching import spelling
 from glif_pipeline.counterfactuals.mentions import Mention, Slot, fill
 from glif_pipeline.counterfactuals.schemes import MAX_SWAPS, PLACEHOLDER, Counterfactual, Scheme, seeded
-
-T = TypeVar("T")
 
 
 class Pool:
@@ -119,14 +116,14 @@ def _words_of(entry: Entry) -> list[str]:
     return [word for words in entry.forms.values() for word in words]
 
 
-def _shuffled(items: Sequence[T], rng: random.Random) -> Iterator[T]:
+def _shuffled[T](items: Sequence[T], rng: random.Random) -> Iterator[T]:
     """Draws one at a time, since most of a long list is never reached."""
     left = list(items)
     while left:
         yield left.pop(int(rng.random() * len(left)))
 
 
-def _in_turn(sources: Iterable[Iterator[T]]) -> Iterator[T]:
+def _in_turn[T](sources: Iterable[Iterator[T]]) -> Iterator[T]:
     """One item of each source, then a second of each, until all are used up."""
     waiting = deque(sources)
     while waiting:

@@ -3,13 +3,12 @@
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from pydantic import TypeAdapter
 
 from glif_pipeline.evaluation.calibration import Calibration
 
-Record = TypeVar("Record")
 Setting = Literal["inductive", "transductive", "by_construction"]
 
 
@@ -80,5 +79,5 @@ class Rules:
     max_accuracy_loss: float
 
 
-def read_record(kind: type[Record], path: Path) -> Record:
+def read_record[Record](kind: type[Record], path: Path) -> Record:
     return TypeAdapter(kind).validate_python(json.loads(path.read_bytes()))

@@ -15,8 +15,9 @@ from glif_pipeline.methods.shared.training_data import TrainingData
 def log_density_ratio(source: Tensor, target: Tensor, ridge: float) -> Tensor:
     """log q(x)/p(x) at each source row: the logit of a classifier that gives both domains equal weight."""
     x = torch.cat([source, target]).cpu().numpy()
-    classifier = LogisticRegression(C=1 / (ridge * len(x)), class_weight="balanced", max_iter=1000)
-    classifier.fit(x, np.arange(len(x)) >= len(source))
+    classifier = LogisticRegression(class_weight="balanced", max_iter=1000)
+    weights = np.full(len(x), 1 / (ridge * len(x)))  # The mean loss over `ridge`, beside a penalty of 1.
+    classifier.fit(x, np.arange(len(x)) >= len(source), sample_weight=weights)
     return torch.from_numpy(classifier.decision_function(x[: len(source)])).to(source)
 
 

@@ -18,11 +18,10 @@ def check_no_gpu_is_wasted(built_for: str | None, *, asked: bool) -> None:
         remedy = f"torch is built for {built_for}. Check `nvidia-smi`, and CUDA_VISIBLE_DEVICES, which is {allotted!r}."
     else:
         remedy = f"this torch is built {f'for CUDA {built_for}' if built_for else 'without CUDA'}. "
-        if major < 12:
+        if major < 13:
             remedy += "No wheel of a recent torch runs on so old a driver, so it must be updated."
         else:
-            wheel = "cu126" if major == 12 else "cu130"
-            remedy += f"Install torch's {wheel} wheel, as pytorch.org/get-started/locally shows."
+            remedy += f"Install a wheel of torch for CUDA {major}, as pytorch.org/get-started/locally shows."
     raise GlifError(
         f"{problem}{remedy} To compute on the CPU, set compute.device to cpu or CUDA_VISIBLE_DEVICES to nothing."
     )

@@ -2,16 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
 import torch
 
 _MIN_PIECES_PER_CORE = 4  # With fewer, the cores would wait too long for pieces that are left over.
-Piece = TypeVar("Piece")
-Result = TypeVar("Result")
 
 
-def across_cores(
+def across_cores[Piece, Result](
     function: Callable[[Piece], Result], pieces: Sequence[Piece], device: torch.device
 ) -> Iterator[Result]:
     """`map`, in order. A core that has a piece to itself keeps it in its cache, and waits for no other core.

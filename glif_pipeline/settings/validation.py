@@ -4,11 +4,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import fields
 from difflib import get_close_matches
 from functools import cache
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from glif_pipeline.runtime.errors import GlifError
-
-T = TypeVar("T")
 
 
 def unknown(what: str, name: str, known: Iterable[str]) -> GlifError:
@@ -26,7 +24,7 @@ def _adapter(kind: Any) -> Any:
     return TypeAdapter(tuple[kind], config=ConfigDict(allow_inf_nan=False, coerce_numbers_to_str=True))
 
 
-def validate(kind: type[T], values: Mapping[str, Any], where: str) -> T:
+def validate[T](kind: type[T], values: Mapping[str, Any], where: str) -> T:
     from pydantic import ValidationError
 
     if not isinstance(values, Mapping):

@@ -28,7 +28,7 @@ def as_text(value: Any) -> str:
     if isinstance(value, float | np.floating):
         if math.isnan(value):
             return ""
-        if value.is_integer() and abs(float(value)) < 1e16:
+        if float(value).is_integer() and abs(float(value)) < 1e16:
             return str(int(value))
     return str(value)
 

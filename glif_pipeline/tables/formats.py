@@ -7,6 +7,7 @@ import lzma
 import shutil
 import zipfile
 from collections.abc import Callable, Iterator
+from compression import zstd
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
@@ -21,15 +22,7 @@ FORMATS |= {".tab": "tsv", ".ndjson": "jsonl", ".pq": "parquet"}
 _ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 cp1251 cp932 gb18030 cp949 big5"
 _BLOCK = 2**22
 _BYTES_PER_ROW = 150
-
-
-def _zstd(file: IO[bytes], mode: str) -> Any:
-    import pyarrow as pa  # Its stream reports a truncated file, where the zstandard package's just ends early.
-
-    return (pa.CompressedInputStream if mode == "rb" else pa.CompressedOutputStream)(file, "zstd")
-
-
-_CODECS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open, ".zst": _zstd}
+_CODECS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open, ".zst": zstd.open}
 
 
 def format_of(name: str) -> str:

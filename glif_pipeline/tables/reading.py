@@ -4,6 +4,7 @@ import lzma
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
+from compression.zstd import ZstdError
 from contextlib import contextmanager
 from pathlib import Path
 from xml.etree.ElementTree import ParseError
@@ -23,7 +24,7 @@ from glif_pipeline.tables.writing import check_writable, spreadsheet_safe, write
 
 __all__ = ["check_writable", "read_rows", "read_table", "read_text", "spreadsheet_safe", "to_numbers", "write_table"]
 
-_DAMAGE = (OSError, EOFError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, pa.ArrowException, ParseError)
+_DAMAGE = (OSError, EOFError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, ZstdError, pa.ArrowException, ParseError)
 
 
 def read_table(

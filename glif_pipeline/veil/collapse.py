@@ -16,7 +16,7 @@ def swap_directions(encoder: Encoder, pairs: Sequence[tuple[str, str]], rank: in
     table = encoder.token_embeddings().double()
 
     def sums(texts: Sequence[str]) -> Tensor:
-        return torch.stack([table[np.frombuffer(t, np.int32).copy()].sum(0) for t in encoder.tokenizer(texts)])
+        return torch.stack([table[torch.tensor(np.frombuffer(t, np.int32))].sum(0) for t in encoder.tokenizer(texts)])
 
     texts, swaps = zip(*pairs, strict=True)
     # Unit length, so that a text counts once however many words its swap changes.

@@ -39,8 +39,8 @@ def merged(table: Tensor, own: Texts) -> Tensor:
     system = changes.T @ changes / (len(pairs) / len(set(owners))) + sparse.diags_array(hold)
 
     result = table.clone()
-    start = table[changed].numpy()
-    result[changed] = torch.from_numpy(_solve(system.astype(np.float32).tocsr(), hold[:, None] * start))
+    start = table.numpy()[changed]
+    result.numpy()[changed] = _solve(system.astype(np.float32).tocsr(), hold[:, None] * start)
     met = np.union1d(np.flatnonzero(kept), changed)
     return _carried_over(table, result, torch.from_numpy(met))
 
