@@ -41,6 +41,19 @@ def test_a_packed_weight_with_gelu():
     torch.testing.assert_close(linear(x, packed(weight), bias, "gelu"), functional.gelu(x @ weight.T + bias))
 
 
+@pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="torch is built without oneDNN")
+@pytest.mark.parametrize("activation", ["none", "relu", "gelu"])
+@torch.no_grad()
+def test_torchs_private_onednn_calls_whatever_the_processor(monkeypatch, activation):
+    monkeypatch.setattr("glif_pipeline.runtime.linear._uses_onednn", lambda dtype: True)
+    x, weight, bias = normals((9, 5), (7, 5), (7,))
+    plain = x @ weight.T + bias
+    expected = plain if activation == "none" else getattr(functional, activation)(plain)
+    assert packed(weight).is_mkldnn and isinstance(torch.ops.mkldnn._is_mkldnn_bf16_supported(), bool)
+    for layout in (weight, packed(weight)):
+        torch.testing.assert_close(linear(x, layout, bias, activation), expected)
+
+
 def test_adam_equals_torchs():
     ours, theirs = (normals((7, 5), (3,)) for _ in range(2))
     optimiser, reference = Adam(ours[:1], ours[1:], torch.float32, 0.1), torch.optim.Adam(theirs, 0.1)
