@@ -1,6 +1,5 @@
 """For the processes that are ours alone: the command line and the pipeline's workers. The library never calls it."""
 
-import atexit
 import ctypes
 import gc
 import os
@@ -18,7 +17,6 @@ def set_up_process() -> None:
 def _collect_garbage_seldom() -> None:
     """torch and transformers make millions of lasting objects. Searching them for cycles takes a quarter of a start."""
     gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
 
 
 def _keep_freed_memory() -> None:
