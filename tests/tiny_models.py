@@ -3,7 +3,7 @@
 import json
 import re
 
-import sentencepiece
+import pytest
 import torch
 import transformers
 from tokenizers.implementations import ByteLevelBPETokenizer
@@ -42,6 +42,7 @@ def _byte_pairs(folder, kind):
 
 
 def _sentencepiece(folder, kind):
+    sentencepiece = pytest.importorskip("sentencepiece")  # A bare GPU node lacks it.
     name, tokenizer, options = {
         "xlm-roberta": ("sentencepiece.bpe", "XLMRobertaTokenizer", {}),
         "xlnet": ("spiece", "XLNetTokenizer", {"control_symbols": "<cls>,<sep>,<pad>,<mask>,<eop>,<eod>"}),
